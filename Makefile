@@ -1,0 +1,58 @@
+# `make help` lists the targets. Each folder's build.mk adds to PRODUCTS or TEST_PROGRAMS.
+
+VERSION := 0.1.0
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+# Expanded on first use, not here, so that `make deps test` sees what deps has installed.
+# PMIx's headers count as system headers: its internal ones do not pass -Wextra.
+PMIX_CFLAGS = $(eval PMIX_CFLAGS := \
+    $$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags pmix)))$(PMIX_CFLAGS)
+PMIX_LIBS = $(eval PMIX_LIBS := $$(shell $(PKG_CONFIG) --libs pmix))$(PMIX_LIBS)
+
+PROJECT_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE -DSHMSTORE_VERSION='"$(VERSION)"' $(PMIX_CFLAGS)
+WARNINGS := -Wall -Wextra $(WERROR)
+COMPILE = $(CC) -std=gnu11 -pthread $(WARNINGS) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+$(BUILD)/obj/%.o: %.c | pmix-found
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
+
+PRODUCTS :=
+TEST_PROGRAMS :=
+include $(wildcard */build.mk) $(wildcard tests/*/build.mk)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+.PHONY: all pmix-found deps test test-programs lint clean help
+
+all: $(PRODUCTS) ## build the plugin, the library and the programs
+
+pmix-found: | $(filter deps,$(MAKECMDGOALS))
+	@$(PKG_CONFIG) --exists pmix || { echo "PMIx's headers are missing: run 'make deps'," \
+	    "or point PKG_CONFIG_PATH at pmix.pc" >&2; exit 1; }
+
+deps: ## install the Debian packages that building and testing need
+	packaging/install-deps
+
+test-programs: all $(TEST_PROGRAMS)
+
+test: test-programs ## run the tests; TESTS=tests/mpi picks some
+	BUILD=$(abspath $(BUILD)) tests/run $(TESTS)
+
+lint: | pmix-found ## run clang-format, clang-tidy and shellcheck
+	.ci/lint $(PROJECT_CPPFLAGS)
+
+clean: ## remove the build folder
+	rm -rf $(BUILD)
+
+help: ## show this list
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12 | sort
