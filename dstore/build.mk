@@ -1,0 +1,2 @@
+DSTORE_SOURCES := $(wildcard dstore/*.c)
+DSTORE_LIBS := -lhwloc -lnuma -luring

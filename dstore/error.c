@@ -1,0 +1,12 @@
+#include "dstore/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void ds_set_error(struct ds_error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof(error->text), format, arguments);
+    va_end(arguments);
+}

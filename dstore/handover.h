@@ -1,0 +1,48 @@
+/* The hand-over protocol: one request and one reply on an abstract Unix socket. */
+#ifndef DSTORE_HANDOVER_H
+#define DSTORE_HANDOVER_H
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "dstore/error.h"
+#include "dstore/format.h"
+
+#define DS_SOCKET_PREFIX "shmstore."
+#define DS_SOCKET_NAME_SIZE 48
+#define DS_NSPACE_SIZE 256
+
+enum ds_operation {
+    DS_ATTACH = 1, /* the reply brings a mailbox */
+    DS_INSPECT,    /* the reply brings one copy of a segment */
+};
+
+struct ds_request {
+    uint64_t magic; /* these two start the request in every format */
+    uint32_t format;
+    uint32_t operation;
+    uint32_t dialect;            /* attach: the encoding that the client reads */
+    uint32_t rank;               /* attach */
+    int32_t cpu;                 /* attach: where the client runs */
+    uint32_t copy;               /* inspect: which copy */
+    char nspace[DS_NSPACE_SIZE]; /* inspect: the reply is for the first that sorts after it */
+};
+
+/* A request was granted if a descriptor comes with the reply. */
+struct ds_reply {
+    char text[DS_NSPACE_SIZE]; /* the namespace, or else the reason for the refusal */
+};
+
+/* Accepts only a whole, well-formed request of this format. */
+bool ds_request_parse(const void *message, size_t size, struct ds_request *request,
+                      struct ds_error *error);
+
+/* Returns the address's length, or 0 if the name is too long. */
+socklen_t ds_socket_address(const char *name, struct sockaddr_un *address);
+
+/* Fills in magic and format, and asks. Returns false if no reply came in time. Otherwise *fd is
+ * the descriptor, or -1 for a refusal, and `server`, unless NULL, tells who answered. */
+bool ds_handover_ask(const char *name, struct ds_request *request, int timeout_ms,
+                     struct ds_reply *reply, int *fd, struct ucred *server, struct ds_error *error);
+
+#endif

@@ -1,0 +1,17 @@
+/* Adds entries to a generation while readers read it. For the single writer only.
+ *
+ * An object is complete before one release store makes it reachable, and nothing reachable is
+ * ever reused. So a reader sees the old value or the new one, wherever the writer stops. */
+#ifndef DSTORE_INSERT_H
+#define DSTORE_INSERT_H
+
+#include "dstore/generation.h"
+#include "dstore/walk.h"
+
+/* These return false when the generation needs `wanted` bytes. Call again once it has them. */
+bool ds_insert(struct ds_generation *generation, const struct ds_entry *entry);
+bool ds_insert_rows(struct ds_generation *generation, unsigned table, uint32_t rows);
+
+void ds_erase(struct ds_generation *generation, unsigned table, uint32_t row, struct ds_name key);
+
+#endif

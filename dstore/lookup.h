@@ -1,0 +1,174 @@
+/* Finds a value in a mapped segment: no lock, no write, and every offset checked against the
+ * mapping's size. It is all inline because a whole lookup costs as much as a few calls. */
+#ifndef DSTORE_LOOKUP_H
+#define DSTORE_LOOKUP_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "dstore/format.h"
+
+#define DS_INLINE static inline __attribute__((always_inline))
+#define DS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+struct ds_segment {
+    const struct ds_header *header;
+    uint64_t size; /* of the mapping: at least a header */
+};
+
+enum ds_result {
+    DS_FOUND,
+    DS_ABSENT,
+    DS_CORRUPT,
+};
+
+/* A key as the caller spells it. */
+struct ds_name {
+    const char *text;
+    size_t length;
+    uint32_t hash;
+};
+
+/* A key as one generation knows it. */
+struct ds_key_id {
+    ds_ref ref;
+    uint32_t hash;
+    uint8_t kind;
+    uint8_t tables;
+};
+
+struct ds_bytes {
+    const void *data;
+    uint32_t size;
+    uint32_t tag;
+};
+
+DS_INLINE struct ds_name ds_name_of(const char *text)
+{
+    size_t length = strlen(text);
+    return (struct ds_name){text, length, (uint32_t)XXH3_64bits(text, length)};
+}
+
+DS_INLINE enum ds_state ds_segment_state(struct ds_segment segment)
+{
+    return atomic_load_explicit(&segment.header->state, memory_order_acquire);
+}
+
+DS_INLINE const void *ds_address(struct ds_segment segment, ds_ref ref)
+{
+    return (const char *)segment.header + (uint64_t)ref * DS_UNIT;
+}
+
+/* Every object is one unit of fixed fields and then `tail` bytes. */
+DS_INLINE bool ds_fits(struct ds_segment segment, ds_ref ref, uint64_t tail)
+{
+    return ((uint64_t)ref + 1) * DS_UNIT + tail <= segment.size;
+}
+
+/* Opens an object that starts with the count of its elements. */
+DS_INLINE enum ds_result ds_count_at(struct ds_segment segment, ds_ref ref, size_t element_size,
+                                     uint32_t *count)
+{
+    if (ref == 0)
+        return DS_ABSENT;
+    if (DS_UNLIKELY(!ds_fits(segment, ref, 0)))
+        return DS_CORRUPT;
+    *count = *(const uint32_t *)ds_address(segment, ref);
+    return DS_UNLIKELY(!ds_fits(segment, ref, (uint64_t)*count * element_size)) ? DS_CORRUPT
+                                                                                : DS_FOUND;
+}
+
+DS_INLINE uint64_t ds_slot_at(struct ds_segment segment, ds_ref map_ref, uint32_t index)
+{
+    const struct ds_map *map = ds_address(segment, map_ref);
+    return atomic_load_explicit(&map->slots[index], memory_order_acquire);
+}
+
+DS_INLINE enum ds_result ds_value_at(struct ds_segment segment, ds_ref ref, struct ds_bytes *bytes)
+{
+    enum ds_result result = ds_count_at(segment, ref, 1, &bytes->size);
+    if (result == DS_FOUND) {
+        const struct ds_value *value = ds_address(segment, ref);
+        bytes->data = value->bytes;
+        bytes->tag = value->tag;
+    }
+    return result;
+}
+
+DS_INLINE enum ds_result ds_find_key(struct ds_segment segment, struct ds_name name,
+                                     struct ds_key_id *id)
+{
+    ds_ref dictionary = atomic_load_explicit(&segment.header->dictionary, memory_order_acquire);
+    uint32_t size;
+    enum ds_result result = ds_count_at(segment, dictionary, sizeof(uint64_t), &size);
+    if (result != DS_FOUND)
+        return result;
+
+    for (uint32_t probe = 0; probe < size; probe++) {
+        uint64_t slot = ds_slot_at(segment, dictionary, (name.hash + probe) & (size - 1));
+        if (slot == 0)
+            break;
+        if (ds_slot_name(slot) != name.hash)
+            continue;
+        ds_ref ref = ds_slot_ref(slot);
+        if (DS_UNLIKELY(!ds_fits(segment, ref, 0)))
+            return DS_CORRUPT;
+        const struct ds_key *key = ds_address(segment, ref);
+        if (key->length != name.length)
+            continue;
+        if (DS_UNLIKELY(!ds_fits(segment, ref, name.length)))
+            return DS_CORRUPT;
+        if (memcmp(key->text, name.text, name.length) == 0) {
+            /* Relaxed: the bits are a filter, and whoever needs a value has synchronized. */
+            uint8_t tables = atomic_load_explicit(&key->tables, memory_order_relaxed);
+            *id = (struct ds_key_id){ref, name.hash, key->kind, tables};
+            return DS_FOUND;
+        }
+    }
+    return DS_ABSENT;
+}
+
+DS_INLINE enum ds_result ds_find_row(struct ds_segment segment, unsigned table, uint32_t row,
+                                     ds_ref *map, uint32_t *slots)
+{
+    ds_ref ref = atomic_load_explicit(&segment.header->directories[table], memory_order_acquire);
+    uint32_t rows;
+    enum ds_result result = ds_count_at(segment, ref, sizeof(ds_ref), &rows);
+    if (result != DS_FOUND)
+        return result;
+    if (row >= rows)
+        return DS_ABSENT;
+    const struct ds_directory *directory = ds_address(segment, ref);
+    *map = atomic_load_explicit(&directory->rows[row], memory_order_acquire);
+    return ds_count_at(segment, *map, sizeof(uint64_t), slots);
+}
+
+DS_INLINE enum ds_result ds_find_value(struct ds_segment segment, unsigned table, uint32_t row,
+                                       struct ds_key_id key, struct ds_bytes *bytes)
+{
+    if ((key.tables & 1U << table) == 0)
+        return DS_ABSENT;
+    ds_ref map;
+    uint32_t size;
+    enum ds_result result = ds_find_row(segment, table, row, &map, &size);
+    if (result != DS_FOUND)
+        return result;
+
+    for (uint32_t probe = 0; probe < size; probe++) {
+        uint64_t slot = ds_slot_at(segment, map, (key.hash + probe) & (size - 1));
+        if (ds_slot_name(slot) == key.ref)
+            return ds_value_at(segment, ds_slot_ref(slot), bytes);
+        if (slot == 0)
+            break;
+    }
+    return DS_ABSENT;
+}
+
+/* Both steps at once, for callers that ask for a key only once. */
+enum ds_result ds_lookup(struct ds_segment segment, unsigned table, uint32_t row, const char *key,
+                         struct ds_bytes *bytes);
+
+#endif

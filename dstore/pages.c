@@ -1,0 +1,139 @@
+#include "dstore/pages.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <liburing.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum {
+    MIN_STRETCH = 16 << 10,
+    MAX_STRETCH = 512 << 10,
+    RING_FROM = 1 << 20, /* a smaller segment is done before a ring is set up */
+};
+
+enum operation {
+    ALLOCATE,
+    FAULT,
+    OPERATIONS
+};
+
+uint64_t ds_whole_pages(uint64_t size)
+{
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    return roundup(size, page);
+}
+
+static uint64_t stretch_end(uint64_t from, uint64_t limit)
+{
+    return MIN(ds_whole_pages(from + MIN(MAX(from / 8, MIN_STRETCH), MAX_STRETCH)), limit);
+}
+
+static bool allocate(const struct ds_copy *copy, uint64_t from, uint64_t to, struct ds_error *error)
+{
+    /* An interrupted fallocate undoes its work, so a long one might never finish. */
+    while (from < to) {
+        uint64_t size = MIN(to - from, MAX_STRETCH);
+        if (fallocate(copy->fd, 0, (off_t)from, (off_t)size) == 0) {
+            /* This only saves page faults, so it may fail, as it does before Linux 5.14. */
+            madvise(copy->base + from, size, MADV_POPULATE_WRITE);
+            from += size;
+        } else if (errno != EINTR) {
+            return ds_fail(error, "allocating shared memory beyond %llu bytes: %m",
+                           (unsigned long long)from);
+        }
+    }
+    return true;
+}
+
+static void close_ring(struct ds_pages *pages)
+{
+    if (pages->ring != NULL)
+        io_uring_queue_exit(pages->ring);
+    free(pages->ring);
+    pages->ring = NULL;
+    pages->ring_wanted = false;
+    pages->in_flight = 0;
+}
+
+static bool open_ring(struct ds_pages *pages, unsigned copies)
+{
+    pages->ring = malloc(sizeof(*pages->ring));
+    if (pages->ring != NULL && io_uring_queue_init(OPERATIONS * copies, pages->ring, 0) == 0)
+        return true;
+    free(pages->ring);
+    pages->ring = NULL;
+    pages->ring_wanted = false;
+    return false;
+}
+
+static void order_next_stretch(struct ds_pages *pages, const struct ds_copy *copies, unsigned count)
+{
+    uint64_t from = pages->ready, to = stretch_end(from, copies->size);
+    if (from == to || (pages->ring == NULL && !open_ring(pages, count)))
+        return;
+    for (unsigned i = 0; i < count; i++) {
+        struct io_uring_sqe *entry = io_uring_get_sqe(pages->ring);
+        io_uring_prep_fallocate(entry, copies[i].fd, 0, (off_t)from, (off_t)(to - from));
+        io_uring_sqe_set_data64(entry, ALLOCATE);
+        io_uring_sqe_set_flags(entry, IOSQE_IO_LINK);
+        entry = io_uring_get_sqe(pages->ring);
+        io_uring_prep_madvise(entry, copies[i].base + from, (off_t)(to - from),
+                              MADV_POPULATE_WRITE);
+        io_uring_sqe_set_data64(entry, FAULT);
+    }
+    int submitted = io_uring_submit(pages->ring);
+    pages->in_flight = submitted > 0 ? (unsigned)submitted : 0;
+    bool whole = pages->in_flight == OPERATIONS * count;
+    pages->ordered = whole ? to : from;
+    if (!whole)
+        ds_pages_stop_ring(pages);
+}
+
+/* Whatever the ring fails to do, the plain calls try again, and they report the cause. */
+void ds_pages_settle(struct ds_pages *pages)
+{
+    bool ok = true;
+    while (pages->in_flight > 0) {
+        struct io_uring_cqe *done;
+        int result = io_uring_wait_cqe(pages->ring, &done);
+        if (result == -EINTR)
+            continue;
+        if (result != 0) {
+            ok = false;
+            break;
+        }
+        ok &= done->res == 0 || io_uring_cqe_get_data64(done) == FAULT;
+        io_uring_cqe_seen(pages->ring, done);
+        pages->in_flight--;
+    }
+    if (ok)
+        pages->ready = MAX(pages->ready, pages->ordered);
+    else
+        close_ring(pages);
+    pages->ordered = 0;
+}
+
+void ds_pages_stop_ring(struct ds_pages *pages)
+{
+    ds_pages_settle(pages);
+    close_ring(pages);
+}
+
+bool ds_pages_provide(struct ds_pages *pages, const struct ds_copy *copies, unsigned count,
+                      uint64_t needed, struct ds_error *error)
+{
+    ds_pages_settle(pages);
+    if (pages->ready < needed) {
+        uint64_t to = stretch_end(needed, copies->size);
+        for (unsigned i = 0; i < count; i++)
+            if (!allocate(&copies[i], pages->ready, to, error))
+                return false;
+        pages->ready = to;
+    }
+    if (pages->ring_wanted && pages->ready >= RING_FROM)
+        order_next_stretch(pages, copies, count);
+    return true;
+}

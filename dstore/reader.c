@@ -1,0 +1,141 @@
+#include "dstore/reader.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "dstore/descriptor.h"
+#include "dstore/mailbox.h"
+
+static bool check_header(struct ds_segment segment, struct ds_error *error)
+{
+    if (segment.header->magic != DS_MAGIC)
+        return ds_fail(error, "the server sent something that is no segment");
+    if (segment.header->format != DS_FORMAT)
+        return ds_fail(error, "the segment has format %u, and this build knows format %u",
+                       segment.header->format, DS_FORMAT);
+    return segment.header->capacity == segment.size ||
+           ds_fail(error, "the segment's size is not what its header says");
+}
+
+bool ds_segment_map(int fd, struct ds_segment *segment, struct ds_error *error)
+{
+    /* The size can be trusted only once it cannot shrink. Otherwise a read could be a SIGBUS. */
+    struct stat file;
+    int seals = fcntl(fd, F_GET_SEALS);
+    if (seals < 0 || fstat(fd, &file) != 0)
+        return ds_fail(error, "examining the segment: %m");
+    uint64_t size = (uint64_t)file.st_size;
+    if (!(seals & F_SEAL_SHRINK) || size < sizeof(struct ds_header) || size > DS_MAX_SIZE)
+        return ds_fail(error, "the segment is not sealed, or has an impossible size");
+
+    void *base = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+    if (base == MAP_FAILED)
+        return ds_fail(error, "mapping %llu bytes: %m", (unsigned long long)size);
+    *segment = (struct ds_segment){base, size};
+    if (check_header(*segment, error))
+        return true;
+    ds_segment_unmap(*segment);
+    return false;
+}
+
+void ds_segment_unmap(struct ds_segment segment)
+{
+    munmap((void *)segment.header, segment.size);
+}
+
+void ds_mapping_hold(struct ds_mapping *mapping)
+{
+    atomic_fetch_add(&mapping->references, 1);
+}
+
+void ds_mapping_release(struct ds_mapping *mapping)
+{
+    if (atomic_fetch_sub(&mapping->references, 1) == 1) {
+        ds_segment_unmap(mapping->segment);
+        free(mapping);
+    }
+}
+
+static void release_retired(struct ds_retired *retired)
+{
+    ds_mapping_release((struct ds_mapping *)retired);
+}
+
+/* Maps what the mailbox holds, which must be a later generation than `after`. */
+static struct ds_mapping *map_posted(const struct ds_reader *reader, uint64_t after,
+                                     struct ds_error *error)
+{
+    int fd;
+    struct ds_segment segment;
+    if (!ds_mailbox_peek(reader->mailbox, &fd, error) || fd < 0)
+        return NULL;
+    bool mapped = ds_segment_map(fd, &segment, error);
+    ds_close(&fd);
+    if (!mapped)
+        return NULL;
+
+    struct ds_mapping *mapping = NULL;
+    if (segment.header->token != reader->token)
+        ds_set_error(error, "the segment does not come from this job's server");
+    else if (segment.header->generation <= after)
+        ds_set_error(error, "the segment is marked as replaced, but nothing has replaced it");
+    else if ((mapping = malloc(sizeof(*mapping))) == NULL)
+        ds_set_error(error, "out of memory");
+    else
+        *mapping = (struct ds_mapping){.segment = segment, .references = 1};
+    if (mapping == NULL)
+        ds_segment_unmap(segment);
+    return mapping;
+}
+
+bool ds_reader_open(struct ds_reader *reader, int mailbox, uint64_t token, struct ds_error *error)
+{
+    reader->mailbox = mailbox;
+    reader->token = token;
+    ds_set_error(error, "the server has given up the segment"); /* if the mailbox is empty */
+    struct ds_mapping *mapping =
+        ds_descriptor_affordable(mailbox, error) ? map_posted(reader, 0, error) : NULL;
+    if (mapping == NULL)
+        ds_close(&reader->mailbox);
+    atomic_store(&reader->current, mapping);
+    return mapping != NULL;
+}
+
+void ds_reader_drop(struct ds_reader *reader)
+{
+    struct ds_mapping *mapping = atomic_exchange(&reader->current, NULL);
+    if (mapping != NULL)
+        ds_epoch_retire(&mapping->retired, release_retired);
+}
+
+void ds_reader_close(struct ds_reader *reader)
+{
+    ds_reader_drop(reader);
+    ds_close(&reader->mailbox);
+}
+
+struct ds_mapping *ds_reader_follow(struct ds_reader *reader, struct ds_error *error)
+{
+    struct ds_error unreported;
+    if (error == NULL)
+        error = &unreported;
+    error->text[0] = '\0';
+
+    /* Each round ends on a later generation. Threads race to install it, and the losers unmap. */
+    struct ds_mapping *mapping;
+    while ((mapping = atomic_load(&reader->current)) != NULL) {
+        enum ds_state state = ds_segment_state(mapping->segment);
+        if (state != DS_SUPERSEDED)
+            return state == DS_LIVE ? mapping : NULL;
+        struct ds_mapping *next = map_posted(reader, mapping->segment.header->generation, error);
+        if (next == NULL)
+            return NULL;
+        if (atomic_compare_exchange_strong(&reader->current, &mapping, next))
+            ds_epoch_retire(&mapping->retired, release_retired);
+        else
+            ds_mapping_release(next);
+    }
+    return NULL;
+}

@@ -1,0 +1,272 @@
+#include "dstore/writer.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+
+#include "dstore/insert.h"
+#include "dstore/mailbox.h"
+#include "dstore/placement.h"
+
+enum {
+    MIN_HEADROOM = 256 << 10,
+    MIN_DEAD_TO_RECLAIM = 1 << 20,
+};
+
+struct ds_writer {
+    struct ds_writer_options options;
+    struct ds_generation *published; /* what readers have; NULL before the first flush */
+    struct ds_generation *current;   /* the same, or a draft that holds all of it and more */
+    uint64_t copied;                 /* what the draft started with */
+    uint64_t generations;
+    unsigned home_count;
+    int homes[DS_MAX_COPIES];
+    struct ds_mailbox mailboxes[DS_MAX_COPIES];
+};
+
+/* Picks the wished capacity, or the most that the limits allow. A sixteenth is left free in any
+ * case: a segment with less would be copied again and again. */
+static bool choose_capacity(const struct ds_writer *writer, uint64_t needed, uint64_t wished,
+                            uint64_t *capacity, struct ds_error *error)
+{
+    /* Going past RLIMIT_FSIZE would raise SIGXFSZ. */
+    struct rlimit file_size;
+    if (getrlimit(RLIMIT_FSIZE, &file_size) != 0)
+        return ds_fail(error, "getrlimit: %m");
+    uint64_t max_size = MIN(writer->options.max_size, DS_MAX_SIZE);
+    uint64_t limit = MIN(max_size, file_size.rlim_cur), page = ds_whole_pages(1);
+    *capacity = MIN(ds_whole_pages(wished), limit / page * page);
+    if (*capacity >= needed + needed / 16)
+        return true;
+    return ds_fail(error, "the segment would outgrow %s (%llu bytes)",
+                   limit < max_size ? "the file size limit, ulimit -f" : "max_size",
+                   (unsigned long long)limit);
+}
+
+static bool replicas_fit(const struct ds_writer *writer, uint64_t size)
+{
+    return writer->home_count == 1 || size <= writer->options.replica_budget / writer->home_count;
+}
+
+/* Gives a draft or a published generation what its last append wanted. */
+static bool extend(const struct ds_writer *writer, struct ds_generation *generation,
+                   struct ds_error *error)
+{
+    uint64_t wanted = generation->wanted, capacity;
+    if (wanted > generation->copies->size &&
+        !(choose_capacity(writer, wanted, wanted + wanted / 2, &capacity, error) &&
+          ds_generation_resize(generation, capacity, error)))
+        return false;
+    return ds_pages_provide(&generation->pages, generation->copies, generation->count, wanted,
+                            error);
+}
+
+struct migration {
+    const struct ds_writer *writer;
+    struct ds_generation *draft;
+    struct ds_error *error;
+};
+
+static bool migrate_entry(const struct ds_entry *entry, void *context)
+{
+    struct migration *migration = context;
+    while (!ds_insert(migration->draft, entry))
+        if (!extend(migration->writer, migration->draft, migration->error))
+            return false;
+    return true;
+}
+
+static bool migrate(struct migration *migration, struct ds_segment from)
+{
+    ds_set_error(migration->error, "out of memory"); /* the walk's own way to fail */
+    for (unsigned table = 0; table < DS_TABLES; table++) {
+        while (!ds_insert_rows(migration->draft, table, ds_row_limit(from, table)))
+            if (!extend(migration->writer, migration->draft, migration->error))
+                return false;
+        if (!ds_walk_table(from, table, migrate_entry, migration))
+            return false;
+    }
+    return true;
+}
+
+/* Makes a new draft current, with the live entries and room for `extra` bytes more. */
+static bool start_draft(struct ds_writer *writer, uint64_t extra, struct ds_error *error)
+{
+    static const int interleaved = DS_HOME_INTERLEAVED;
+    struct ds_generation *old = writer->current;
+    uint64_t size = extra + (old != NULL ? old->used - old->dead : 0);
+    bool replicate = replicas_fit(writer, size);
+    struct ds_generation_plan plan = {
+        .header = {.magic = DS_MAGIC,
+                   .format = DS_FORMAT,
+                   .dialect = writer->options.dialect,
+                   .token = writer->options.token,
+                   .state = DS_LIVE,
+                   .generation = ++writer->generations},
+        .homes = replicate ? writer->homes : &interleaved,
+        .count = replicate ? writer->home_count : 1,
+        .use_ring = writer->options.use_ring,
+    };
+    if (!choose_capacity(writer, size + sizeof(plan.header), size + size / 4 + MIN_HEADROOM,
+                         &plan.header.capacity, error))
+        return false;
+
+    struct migration migration = {writer, ds_generation_create(&plan, error), error};
+    if (migration.draft == NULL)
+        return false;
+    if (old != NULL && !migrate(&migration, ds_generation_segment(old))) {
+        ds_generation_destroy(migration.draft);
+        return false;
+    }
+    if (old != writer->published)
+        ds_generation_destroy(old);
+    writer->current = migration.draft;
+    writer->copied = migration.draft->used;
+    return true;
+}
+
+static bool make_room(struct ds_writer *writer, struct ds_error *error)
+{
+    struct ds_generation *current = writer->current;
+    bool full = current->wanted > current->copies->size;
+    bool over_budget = current->count > 1 && !replicas_fit(writer, current->wanted);
+    if (full && (current->sealed || over_budget))
+        return start_draft(writer, current->wanted - current->used, error);
+    return extend(writer, current, error);
+}
+
+struct ds_writer *ds_writer_create(const struct ds_writer_options *options, int home,
+                                   struct ds_error *error)
+{
+    struct ds_writer *writer = calloc(1, sizeof(*writer));
+    if (writer == NULL) {
+        ds_set_error(error, "out of memory");
+        return NULL;
+    }
+    writer->options = *options;
+    if (ds_mailbox_open(&writer->mailboxes[0], error)) {
+        writer->homes[writer->home_count++] = home;
+        if (start_draft(writer, 0, error))
+            return writer;
+    }
+    ds_writer_destroy(writer);
+    return NULL;
+}
+
+bool ds_writer_expect_rows(struct ds_writer *writer, unsigned table, uint32_t rows,
+                           struct ds_error *error)
+{
+    if (rows > DS_MAX_ROWS)
+        return ds_fail(error, "a table cannot have more than %u rows", DS_MAX_ROWS);
+    while (!ds_insert_rows(writer->current, table, rows))
+        if (!make_room(writer, error))
+            return false;
+    return true;
+}
+
+bool ds_writer_put(struct ds_writer *writer, const struct ds_entry *entry, struct ds_error *error)
+{
+    if (entry->table >= DS_TABLES || entry->row >= DS_MAX_ROWS ||
+        entry->key.length > DS_MAX_KEY_LENGTH)
+        return ds_fail(error, "row %u or its key's length, %zu, is out of range", entry->row,
+                       entry->key.length);
+    while (!ds_insert(writer->current, entry))
+        if (!make_room(writer, error))
+            return false;
+    return true;
+}
+
+void ds_writer_remove(struct ds_writer *writer, unsigned table, uint32_t row, const char *key)
+{
+    ds_erase(writer->current, table, row, ds_name_of(key));
+}
+
+static void set_state(struct ds_generation *generation, enum ds_state state)
+{
+    if (generation != NULL)
+        DS_PUBLISH(generation, &ds_generation_header(generation)->state, state);
+}
+
+static bool publish_draft(struct ds_writer *writer, struct ds_error *error)
+{
+    /* One large batch, such as a first fence, is seldom followed by much. Slower growth and
+     * overwriting go on, and need room to keep the copying rare. */
+    struct ds_generation *draft = writer->current;
+    uint64_t used = draft->used, capacity;
+    uint64_t headroom = used > 2 * writer->copied ? used / 16 : used / 4;
+    if (!choose_capacity(writer, used, used + MAX(headroom, MIN_HEADROOM), &capacity, error) ||
+        !ds_generation_seal(draft, capacity, error))
+        return false;
+    for (unsigned i = 0; i < writer->home_count; i++)
+        if (!ds_mailbox_post(&writer->mailboxes[i], draft->copies[i % draft->count].fd, error))
+            return false;
+    set_state(writer->published, DS_SUPERSEDED);
+    ds_generation_destroy(writer->published);
+    writer->published = draft;
+    return true;
+}
+
+bool ds_writer_flush(struct ds_writer *writer, struct ds_error *error)
+{
+    struct ds_generation *current = writer->current;
+    bool mostly_dead = current->dead > MAX(current->used / 2, MIN_DEAD_TO_RECLAIM);
+    bool over_budget = current->count > 1 && !replicas_fit(writer, current->used - current->dead);
+    if ((mostly_dead || over_budget) && !start_draft(writer, 0, error))
+        return false;
+
+    current = writer->current;
+    DS_PUBLISH(current, &ds_generation_header(current)->used, current->used);
+    DS_PUBLISH(current, &ds_generation_header(current)->dead, current->dead);
+    return current == writer->published || publish_draft(writer, error);
+}
+
+int ds_writer_mailbox(struct ds_writer *writer, int home, struct ds_error *error)
+{
+    unsigned index = 0;
+    while (index < writer->home_count && writer->homes[index] != home)
+        index++;
+    if (index == DS_MAX_COPIES) {
+        index = 0;
+    } else if (index == writer->home_count) {
+        if (!ds_mailbox_open(&writer->mailboxes[index], error))
+            return -1;
+        writer->homes[writer->home_count++] = home;
+        if (!start_draft(writer, 0, error))
+            return -1;
+    }
+    return ds_writer_flush(writer, error) ? writer->mailboxes[index].peek_fd : -1;
+}
+
+struct ds_segment ds_writer_segment(const struct ds_writer *writer)
+{
+    return ds_generation_segment(writer->current);
+}
+
+const struct ds_copy *ds_writer_copy(const struct ds_writer *writer, unsigned index)
+{
+    const struct ds_generation *published = writer->published;
+    return published != NULL && index < published->count ? &published->copies[index] : NULL;
+}
+
+void ds_writer_destroy(struct ds_writer *writer)
+{
+    if (writer == NULL)
+        return;
+    for (unsigned i = 0; i < writer->home_count; i++)
+        ds_mailbox_close(&writer->mailboxes[i]);
+    if (writer->current != writer->published)
+        ds_generation_destroy(writer->current);
+    ds_generation_destroy(writer->published);
+    free(writer);
+}
+
+void ds_writer_abandon(struct ds_writer *writer)
+{
+    /* The draft too: a failed flush may have posted it. */
+    set_state(writer->current, DS_ABANDONED);
+    set_state(writer->published, DS_ABANDONED);
+    for (unsigned i = 0; i < writer->home_count; i++)
+        while (ds_mailbox_discard(&writer->mailboxes[i]))
+            continue;
+    ds_writer_destroy(writer);
+}

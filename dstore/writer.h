@@ -1,0 +1,51 @@
+/* The single writer of a segment. A put goes into the generation that readers have mapped. When
+ * that is full, the live entries move to a draft, which the next flush hands to the readers.
+ *
+ * After any failure the segment can still be read, but must then be abandoned. */
+#ifndef DSTORE_WRITER_H
+#define DSTORE_WRITER_H
+
+#include "dstore/copy.h"
+#include "dstore/walk.h"
+
+struct ds_writer;
+
+struct ds_writer_options {
+    uint64_t token;
+    uint32_t dialect;
+    uint64_t max_size;       /* of one copy */
+    uint64_t replica_budget; /* past this for all copies, there is one, interleaved */
+    bool use_ring;
+};
+
+/* `home` is where the first reader wants its copy. Nothing is visible before the first flush. */
+struct ds_writer *ds_writer_create(const struct ds_writer_options *options, int home,
+                                   struct ds_error *error);
+
+/* The entry's bytes must not lie in this segment. An unchanged value is not written again. */
+bool ds_writer_put(struct ds_writer *writer, const struct ds_entry *entry, struct ds_error *error);
+void ds_writer_remove(struct ds_writer *writer, unsigned table, uint32_t row, const char *key);
+
+/* Optional: saves growing the table's directory in steps. */
+bool ds_writer_expect_rows(struct ds_writer *writer, unsigned table, uint32_t rows,
+                           struct ds_error *error);
+
+/* Once this returns true, every reader finds all that was put and removed. */
+bool ds_writer_flush(struct ds_writer *writer, struct ds_error *error);
+
+/* Flushes, with a copy at `home`, and gives the mailbox for its readers, or -1. The descriptor
+ * stays the writer's. */
+int ds_writer_mailbox(struct ds_writer *writer, int home, struct ds_error *error);
+
+/* The writer's own view, valid until its next change. */
+struct ds_segment ds_writer_segment(const struct ds_writer *writer);
+
+/* The copies that readers have, or NULL past the last. */
+const struct ds_copy *ds_writer_copy(const struct ds_writer *writer, unsigned index);
+
+/* Both free the writer. After the first, readers keep what they have, which stays true. After the
+ * second they stop trusting it. */
+void ds_writer_destroy(struct ds_writer *writer);
+void ds_writer_abandon(struct ds_writer *writer);
+
+#endif
