@@ -1,0 +1,6 @@
+// The simulated launcher: a real PMIx server with real clients, on one node of the board's job.
+#pragma once
+
+// Both keep their files in `folder`.
+void host_start_server(const char *folder);
+void host_run_job(const char *folder);

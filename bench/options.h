@@ -1,0 +1,20 @@
+// The command line.
+#pragma once
+
+#include "bench/job.h"
+#include "bench/stores.h"
+
+enum {
+    MAX_REPEATS = 100
+};
+
+struct options {
+    struct job job;
+    const char *stores; // as typed; NULL for all
+    uint32_t repeats;
+    bool json;
+};
+
+// Both exit with status 2 on a mistake. The first also handles --help and --version.
+struct options options_parse(int argc, char **argv);
+void options_narrow_stores(const struct options *options, struct stores *stores);

@@ -1,0 +1,57 @@
+// Reading the whole job. A store too slow to finish in its share of the time limit is sampled.
+#include <sys/param.h>
+
+#include "bench/gets.h"
+#include "bench/phases.h"
+#include "bench/team.h"
+
+enum {
+    GETS_PER_CLOCK_READING = 64
+};
+
+static double sampling_deadline(void)
+{
+    return seconds_now() + board->job.time_limit / 10.0;
+}
+
+// As when a runtime wires up: one key of each peer, in rank order, straight after the fence.
+void measure_reading_peers(void)
+{
+    const struct job *job = &board->job;
+    team_announce("reading every peer");
+    struct query *queries = scratch_alloc(job->ranks * sizeof(*queries));
+    for (uint32_t rank = 0; rank < job->ranks; rank++)
+        queries[rank] = query_for_value(rank, rank % job->keys);
+
+    team_meet();
+    double start = seconds_now(), deadline = sampling_deadline(), end = start;
+    uint32_t done = 0;
+    while (done < job->ranks && end < deadline) {
+        uint32_t count = MIN(GETS_PER_CLOCK_READING, job->ranks - done);
+        run_queries(queries + done, count);
+        done += count;
+        end = seconds_now();
+    }
+
+    double share = team_spread(done).sum / job->ranks / job->local_ranks;
+    end = team_spread(end).max;
+    team_record(FIGURE_READ_PEERS, (end - team_spread(start).min) * 1e3 / share);
+    team_record(FIGURE_PEERS_READ, 100 * share);
+    scratch_free(queries, job->ranks * sizeof(*queries));
+}
+
+// The node's ranks divide the job's values among them.
+void check_all_values(void)
+{
+    const struct job *job = &board->job;
+    team_announce("checking every value");
+    uint64_t values = (uint64_t)job->ranks * job->keys, checked = 0;
+    double deadline = sampling_deadline();
+
+    for (uint64_t i = team.index; i < values && seconds_now() < deadline; i += job->local_ranks) {
+        struct query query = query_for_value(i / job->keys, i % job->keys);
+        check_queries(&query, 1);
+        checked++;
+    }
+    team_record(FIGURE_VALUES_CHECKED, 100 * team_spread(checked).sum / values);
+}

@@ -1,0 +1,14 @@
+// What a rank measures. All ranks call each phase, and the leader records its figures.
+#pragma once
+
+void measure_first_fence(void);
+void measure_overwriting_fences(void);
+
+void measure_reading_peers(void);
+void check_all_values(void);
+
+void measure_latency(void);
+void measure_concurrent_readers(void);
+
+// A rank's whole life, from PMIx_Init to PMIx_Finalize.
+void run_rank(void);

@@ -1,0 +1,93 @@
+// Several threads, or several processes, reading at once: the slowest against one reading alone.
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "bench/gets.h"
+#include "bench/phases.h"
+#include "bench/team.h"
+
+enum {
+    ROUNDS = 7,
+    BATCH = 64,
+    QUERIES = 64 * BATCH, // of random ranks; all readers ask the same, which shows contention best
+};
+
+static const double turn_seconds = 0.1;
+
+struct reader {
+    pthread_t thread;
+    pthread_barrier_t *start;
+    const struct query *queries;
+    double speed;
+};
+
+// Returns gets per second.
+static double read_for_a_turn(const struct query *queries)
+{
+    double start = seconds_now(), elapsed;
+    size_t done = 0;
+    do {
+        run_queries(queries + done % QUERIES, BATCH);
+        done += BATCH;
+        elapsed = seconds_now() - start;
+    } while (elapsed < turn_seconds);
+    return done / elapsed;
+}
+
+static void *run_reader(void *argument)
+{
+    struct reader *reader = argument;
+    pthread_barrier_wait(reader->start);
+    reader->speed = read_for_a_turn(reader->queries);
+    return NULL;
+}
+
+static double slowest_of_threads(const struct query *queries, uint32_t count)
+{
+    struct reader readers[MAX_LOCAL_RANKS];
+    pthread_barrier_t start;
+    pthread_barrier_init(&start, NULL, count);
+    for (uint32_t i = 0; i < count; i++) {
+        readers[i] = (struct reader){.start = &start, .queries = queries};
+        int error = pthread_create(&readers[i].thread, NULL, run_reader, &readers[i]);
+        if (error)
+            fail("cannot start a thread (%s)", strerror(error));
+    }
+    double slowest = INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        pthread_join(readers[i].thread, NULL);
+        slowest = MIN(slowest, readers[i].speed);
+    }
+    pthread_barrier_destroy(&start);
+    return slowest;
+}
+
+static double slowest_of_processes(const struct query *queries, uint32_t count)
+{
+    team_meet();
+    return team_spread(team.index < count ? read_for_a_turn(queries) : INFINITY).min;
+}
+
+void measure_concurrent_readers(void)
+{
+    uint32_t count = board->job.readers;
+    team_announce("reading at once");
+    struct query *queries = scratch_alloc(QUERIES * sizeof(*queries));
+    for (size_t i = 0; i < QUERIES; i++)
+        queries[i] = query_for_value(i * 2654435761U % board->job.ranks, i % board->job.keys);
+    if (team.index < count)
+        check_queries(queries, QUERIES);
+
+    double threads[ROUNDS] = {0}, processes[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        double alone = slowest_of_processes(queries, 1);
+        processes[round] = 100 * slowest_of_processes(queries, count) / alone;
+        if (team.index == 0)
+            threads[round] = 100 * slowest_of_threads(queries, count) / alone;
+    }
+    team_record(FIGURE_THREADS, percentile(threads, ROUNDS, 50));
+    if (count <= board->job.local_ranks)
+        team_record(FIGURE_PROCESSES, percentile(processes, ROUNDS, 50));
+    scratch_free(queries, QUERIES * sizeof(*queries));
+}

@@ -1,0 +1,7 @@
+// Runs work that may crash or hang, and cleans up after it.
+#pragma once
+
+// Calls `work` in a child process, with a fresh temporary folder and the board's time limit.
+// A failure is left on the board. A terminal meanwhile shows `label` and the board's phase.
+void supervise(void (*work)(const char *folder, const void *argument), const void *argument,
+               const char *label);
