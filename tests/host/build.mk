@@ -1,0 +1,14 @@
+# libhost.a holds job.h's and server.h's functions, for other small hosts.
+$(BUILD)/tests/host/libhost.a: $(call objects,$(addprefix tests/host/,job.c job_info.c server.c))
+	@mkdir -p $(@D)
+	$(AR) rcs $@ $^
+
+$(BUILD)/tests/host/launch: \
+    $(call objects,$(addprefix tests/host/,launch.c hub.c link.c node.c upcalls.c)) \
+    $(BUILD)/tests/host/libhost.a
+	$(LINK) -o $@ $^ $(PMIX_LIBS)
+
+$(BUILD)/tests/host/hello: $(call objects,tests/host/hello.c) $(BUILD)/tests/host/libhost.a
+	$(LINK) -o $@ $^ $(PMIX_LIBS)
+
+TEST_PROGRAMS += $(BUILD)/tests/host/launch $(BUILD)/tests/host/hello

@@ -1,0 +1,34 @@
+/* The launcher is a hub that forks one server process per node, and relays between them. */
+#ifndef TESTS_HOST_LAUNCH_H
+#define TESTS_HOST_LAUNCH_H
+
+#include "tests/host/link.h"
+
+/* A directive of PMIx_Job_control: see the usage text in launch.c. */
+#define LAUNCH_REGISTER_AGAIN "launch.again"
+
+struct options {
+    struct job job;
+    uint32_t nodes;
+    char **command;
+    char *tool;
+    const char *modex_log;
+    const char *folder;
+    unsigned deadline;
+    bool keep_going;
+};
+
+/* Both return the process's exit code. */
+int hub_run(const struct options *options);
+int node_run(const struct options *options, uint32_t node, int link);
+
+/* Between a node's main loop and its upcalls, which run on libpmix's thread. */
+extern const pmix_server_module_t upcalls;
+void upcalls_complete(const struct message *reply, char *payload);
+void upcalls_serve_modex(const struct message *request);
+void node_send(struct message *message, const void *payload);
+const struct job *node_find_job(const char *nspace);
+const struct options *node_options(void);
+uint32_t node_number(void);
+
+#endif
