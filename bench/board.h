@@ -1,6 +1,7 @@
-// The page that the processes of one run share. What they have written to it survives a crash.
-// In a real job each rank has a private one.
-#pragma once
+/* The page that the processes of one run share. What they have written to it survives a crash.
+ * In a real job each rank has a private one. */
+#ifndef BENCH_BOARD_H
+#define BENCH_BOARD_H
 
 #include <pmix.h>
 #include <pthread.h>
@@ -14,30 +15,32 @@
 struct board {
     struct job job;
     struct outcome outcome;
-    atomic_bool failed; // the first to set it writes outcome.error
-    char phase[64];     // completes "timed out while ..."
-    char component[32]; // that is meant to serve the ranks
+    atomic_bool failed; /* the first to set it writes outcome.error */
+    char phase[64];     /* completes "timed out while ..." */
+    char component[32]; /* that is meant to serve the ranks */
     pid_t server;
-    _Atomic double host_seconds; // spent so far on playing the other nodes
+    _Atomic double host_seconds; /* spent so far on playing the other nodes */
     pthread_barrier_t barrier;
     double shares[MAX_LOCAL_RANKS];
 };
 
 extern struct board *board;
 
-// Replaces the board. In a simulated job, programs started from here on can join it.
+/* Replaces the board. In a simulated job, programs started from here on can join it. */
 void board_create(const struct job *job);
-// Returns false unless this process is a rank of a simulated job.
+/* Returns false unless this process is a rank of a simulated job. */
 bool board_join(void);
 
 __attribute__((format(printf, 1, 2))) void board_set_phase(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void board_set_error(const char *format, ...);
 void board_set_error_from_exit(const char *who, int wait_status);
 
-// These end the process, and so the run. Before there is a board, they print the reason.
+/* These end the process, and so the run. Before there is a board, they print the reason. */
 __attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
 void must(pmix_status_t status, const char *call);
 
-// Zeroed pages that bypass malloc, so that our buffers leave no trace in the measured memory.
+/* Zeroed pages that bypass malloc, so that our buffers leave no trace in the measured memory. */
 void *scratch_alloc(size_t size);
 void scratch_free(void *scratch, size_t size);
+
+#endif

@@ -1,4 +1,4 @@
-// Publishing: the fence that spreads every rank's values, and those that overwrite some.
+/* Publishing: the fence that spreads every rank's values, and those that overwrite some. */
 #include "bench/gets.h"
 #include "bench/phases.h"
 #include "bench/team.h"
@@ -19,7 +19,7 @@ static void put_values(uint32_t version)
     scratch_free(bytes, job->value_size);
 }
 
-// With no `procs`, the whole job takes part.
+/* With no `procs`, the whole job takes part. */
 static void commit_and_fence(const pmix_proc_t *procs, size_t count)
 {
     pmix_info_t collect = {PMIX_COLLECT_DATA, .value = {PMIX_BOOL, .data.flag = true}};
@@ -27,7 +27,7 @@ static void commit_and_fence(const pmix_proc_t *procs, size_t count)
     must(PMIx_Fence(procs, count, &collect, 1), "PMIx_Fence");
 }
 
-// A clock that stands still while the host plays the other nodes.
+/* A clock that stands still while the host plays the other nodes. */
 static double store_seconds(void)
 {
     return seconds_now() - board->host_seconds;
@@ -49,7 +49,7 @@ void measure_first_fence(void)
     team_record(FIGURE_FENCE, milliseconds_since_first(start));
 }
 
-// Returns how many of its reads were stale. hash, for one, keeps answering from its cache.
+/* Returns how many of its reads were stale. hash, for one, keeps answering from its cache. */
 static uint32_t overwrite_and_read(const pmix_proc_t *procs, size_t count)
 {
     const struct job *job = &board->job;
@@ -67,8 +67,8 @@ static uint32_t overwrite_and_read(const pmix_proc_t *procs, size_t count)
     return stale;
 }
 
-// A fence carries all values of all who take part, changed or not. So, for it to carry what was
-// asked for, only the overwriting ranks of a simulated job take part.
+/* A fence carries all values of all who take part, changed or not. So, for it to carry what was
+ * asked for, only the overwriting ranks of a simulated job take part. */
 void measure_overwriting_fences(void)
 {
     const struct job *job = &board->job;

@@ -1,5 +1,6 @@
-// Everything that one run of one store measures.
-#pragma once
+/* Everything that one run of one store measures. */
+#ifndef BENCH_FIGURES_H
+#define BENCH_FIGURES_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,7 +16,7 @@ enum get_case {
     CASE_COUNT,
 };
 
-// Offsets from FIGURE_MEMORY and FIGURE_MEMORY_AFTER.
+/* Offsets from FIGURE_MEMORY and FIGURE_MEMORY_AFTER. */
 enum memory_figure {
     MEMORY_NODE_PSS,
     MEMORY_SERVER_PSS,
@@ -27,7 +28,7 @@ enum memory_figure {
 };
 
 enum figure {
-    FIGURE_MEDIAN, // these two are followed by one figure for each case
+    FIGURE_MEDIAN, /* these two are followed by one figure for each case */
     FIGURE_P99 = FIGURE_MEDIAN + CASE_COUNT,
     FIGURE_SERVER_INIT = FIGURE_P99 + CASE_COUNT,
     FIGURE_REGISTER,
@@ -47,17 +48,19 @@ enum figure {
 };
 
 struct outcome {
-    double figures[FIGURE_COUNT]; // NaN where not measured
+    double figures[FIGURE_COUNT]; /* NaN where not measured */
     char served_by[32];
-    char error[256]; // empty if the run succeeded
+    char error[256]; /* empty if the run succeeded */
 };
 
-// The names in JSON, which end in the unit.
+/* The names in JSON, which end in the unit. */
 extern const char *const figure_names[FIGURE_COUNT];
 extern const char *const case_names[CASE_COUNT];
 
 void outcome_clear(struct outcome *outcome);
 
-// Sorts `samples`. Returns NaN if there are none.
+/* Sorts `samples`. Returns NaN if there are none. */
 double percentile(double *samples, size_t count, double percent);
 double seconds_now(void);
+
+#endif

@@ -41,7 +41,7 @@ struct query query_for_case(enum get_case kind)
     return query;
 }
 
-// What any PMIx_Get must do once it has found the value.
+/* What any PMIx_Get must do once it has found the value. */
 __attribute__((noinline)) static pmix_status_t get_at_floor(pmix_value_t **result)
 {
     size_t size = board->job.value_size;
@@ -55,7 +55,7 @@ __attribute__((noinline)) static pmix_status_t get_at_floor(pmix_value_t **resul
     return PMIX_SUCCESS;
 }
 
-// Returns NULL for the miss.
+/* Returns NULL for the miss. */
 static inline pmix_value_t *get(pmix_proc_t *proc, const struct query *query)
 {
     bool miss = query->kind == CASE_MISS;

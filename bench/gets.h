@@ -1,22 +1,26 @@
-// The gets that are timed. Each is prepared beforehand, so that the clock sees little else.
-#pragma once
+/* The gets that are timed. Each is prepared beforehand, so that the clock sees little else. */
+#ifndef BENCH_GETS_H
+#define BENCH_GETS_H
 
 #include "bench/board.h"
 
 struct query {
     enum get_case kind;
     pmix_rank_t rank;
-    struct stamp stamp; // expected, in the cases that return a published value
+    struct stamp stamp; /* expected, in the cases that return a published value */
     char key[KEY_NAME_SIZE];
 };
 
 struct query query_for_value(uint32_t rank, uint32_t key);
-// The next one of a case. Not for several threads at once.
+/* The next one of a case. Not for several threads at once. */
 struct query query_for_case(enum get_case kind);
 
-// Gets and releases each value. Checks status, type, size and stamp, which costs next to nothing.
+/* Gets and releases each value. Checks status, type, size and stamp, which costs next to nothing.
+ */
 void run_queries(const struct query *queries, size_t count);
-// The same, but checks every byte.
+/* The same, but checks every byte. */
 void check_queries(const struct query *queries, size_t count);
-// Checks a value that may have been overwritten, and returns its version.
+/* Checks a value that may have been overwritten, and returns its version. */
 uint32_t read_version(const struct query *query);
+
+#endif

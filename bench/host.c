@@ -12,7 +12,7 @@
 #include "bench/job_data.h"
 #include "bench/wire.h"
 
-// Every fence that reaches us collects data: the ranks meet on the board otherwise.
+/* Every fence that reaches us collects data: the ranks meet on the board otherwise. */
 static pmix_status_t complete_fence(const pmix_proc_t procs[], size_t proc_count,
                                     const pmix_info_t info[], size_t info_count, char *local,
                                     size_t local_size, pmix_modex_cbfunc_t done, void *done_data)
@@ -71,7 +71,7 @@ static void start_rank(pmix_rank_t rank)
     char **environment;
     PMIX_ARGV_COPY(environment, environ);
 
-    // A store may put off work until here, so this counts as registration.
+    /* A store may put off work until here, so this counts as registration. */
     double start = seconds_now();
     must(PMIx_server_setup_fork(&(pmix_proc_t){JOB_NSPACE, rank}, &environment),
          "PMIx_server_setup_fork");

@@ -24,7 +24,7 @@ void job_key_name(const struct job *job, struct stamp stamp, char name[KEY_NAME_
         snprintf(name, KEY_NAME_SIZE, "bench.key.%u", (unsigned)stamp.key);
 }
 
-// Noise, because PMIx 6 and later compress fence data, and real addresses compress badly.
+/* Noise, because PMIx 6 and later compress fence data, and real addresses compress badly. */
 static uint64_t word_at(struct stamp stamp, size_t offset)
 {
     uint64_t word;

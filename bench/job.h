@@ -1,5 +1,6 @@
-// The job under test, and the values that its ranks publish.
-#pragma once
+/* The job under test, and the values that its ranks publish. */
+#ifndef BENCH_JOB_H
+#define BENCH_JOB_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,28 +14,30 @@ enum {
 };
 
 struct job {
-    bool simulated; // or else started by a real launcher
+    bool simulated; /* or else started by a real launcher */
     bool own_keys;
     uint32_t ranks;
-    uint32_t local_ranks; // the simulated node holds the first ones
+    uint32_t local_ranks; /* the simulated node holds the first ones */
     uint32_t keys;
     uint32_t value_size;
     uint32_t readers;
-    uint32_t fences;    // that overwrite, after the first
-    uint32_t overwrite; // bytes for each of them, as asked for
+    uint32_t fences;    /* that overwrite, after the first */
+    uint32_t overwrite; /* bytes for each of them, as asked for */
     uint32_t time_limit;
 };
 
-// The first eight bytes of a value say what it is. The rest are noise derived from them.
-// `version` counts the overwrites.
+/* The first eight bytes of a value say what it is. The rest are noise derived from them.
+ * `version` counts the overwrites. */
 struct stamp {
     uint64_t key : 16, rank : 24, version : 24;
 };
 
 uint32_t job_nodes(const struct job *job);
-// Ranks below this number rewrite all their keys in each overwriting fence.
+/* Ranks below this number rewrite all their keys in each overwriting fence. */
 uint32_t job_overwriting_ranks(const struct job *job);
 void job_key_name(const struct job *job, struct stamp stamp, char name[KEY_NAME_SIZE]);
 
 void value_fill(struct stamp stamp, char *bytes, size_t size);
 bool value_matches(struct stamp stamp, const char *bytes, size_t size);
+
+#endif

@@ -7,7 +7,7 @@
 #include "bench/board.h"
 
 enum {
-    LIST_ITEM_SIZE = 16 // a node's name or a rank, and a separator
+    LIST_ITEM_SIZE = 16 /* a node's name or a rank, and a separator */
 };
 
 static void add(void *list, const char *key, const void *value, pmix_data_type_t type)
@@ -26,7 +26,7 @@ static void write_node_names(char *text, const struct job *job)
         text += sprintf(text, "%s" NODE_NAME_FORMAT, node ? "," : "", node);
 }
 
-// As in "0,1,2;3,4,5".
+/* As in "0,1,2;3,4,5". */
 static void write_ranks(char *text, uint32_t ranks, uint32_t per_node)
 {
     for (uint32_t rank = 0; rank < ranks; rank++)

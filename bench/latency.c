@@ -1,8 +1,8 @@
-// The latency of each case, in the leader while the others sleep.
-//
-// Reading the clock costs as much as a fast get. So the median is taken over batches, and only the
-// 99th percentile, which a batch would hide, over single gets less the cost of the clock.
-// The cases take turns, so that a change in the machine's speed hits them and the floor alike.
+/* The latency of each case, in the leader while the others sleep.
+ *
+ * Reading the clock costs as much as a fast get. So the median is taken over batches, and only the
+ * 99th percentile, which a batch would hide, over single gets less the cost of the clock.
+ * The cases take turns, so that a change in the machine's speed hits them and the floor alike. */
 #include <sys/param.h>
 
 #include "bench/gets.h"
@@ -19,7 +19,7 @@ enum {
 static const double turn_seconds = 0.025;
 
 struct samples {
-    size_t count; // of batches
+    size_t count; /* of batches */
     double batches[MAX_BATCHES];
     double singles[MAX_BATCHES * BATCH];
 };
@@ -42,7 +42,8 @@ static double clock_cost(void)
     return percentile(samples, count, 50);
 }
 
-// Times a batch in pieces of `step` gets. The full check comes after, or it would warm the caches.
+/* Times a batch in pieces of `step` gets. The full check comes after, or it would warm the caches.
+ */
 static void time_batch(enum get_case kind, size_t step, double *nanoseconds)
 {
     struct query queries[BATCH];

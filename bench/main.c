@@ -1,5 +1,5 @@
-// get-latency has three roles: it compares the stores on a simulated job, it is each rank of that
-// job, or it is a rank of a real one.
+/* get-latency has three roles: it compares the stores on a simulated job, it is each rank of that
+ * job, or it is a rank of a real one. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -27,7 +27,7 @@ static void run_store(size_t store, uint32_t repeat)
     struct outcome *outcome = &report.outcomes[store][repeat];
     outcome_clear(outcome);
     if (report_error(&report, store))
-        return; // one time limit is enough to wait
+        return; /* one time limit is enough to wait */
 
     char label[64];
     snprintf(label, sizeof(label), "[%zu/%zu] %s", repeat * report.stores.count + store + 1,

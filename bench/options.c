@@ -70,7 +70,7 @@ static uint32_t parse_number(const char *option, uint32_t min, uint32_t max)
     return number;
 }
 
-// Not a size: "2m" must not pass for 2,097,152 seconds.
+/* Not a size: "2m" must not pass for 2,097,152 seconds. */
 static uint32_t parse_seconds(const char *option)
 {
     const uint32_t day = 24 * 60 * 60;
@@ -147,7 +147,7 @@ static void apply(struct options *options, int code, const char *name)
     }
 }
 
-// Fills in the defaults that depend on other options, and checks what no option decides alone.
+/* Fills in the defaults that depend on other options, and checks what no option decides alone. */
 static void complete_job(struct job *job)
 {
     if (job->overwrite && !job->fences)
@@ -174,7 +174,7 @@ static bool has_launcher(void)
     return getenv("PMIX_NAMESPACE") && getenv("PMIX_RANK");
 }
 
-// Otherwise each task would simulate a job of its own, and disturb the others.
+/* Otherwise each task would simulate a job of its own, and disturb the others. */
 static void refuse_srun_without_pmix(void)
 {
     const char *tasks = getenv("SLURM_STEP_NUM_TASKS");

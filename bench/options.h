@@ -1,5 +1,6 @@
-// The command line.
-#pragma once
+/* The command line. */
+#ifndef BENCH_OPTIONS_H
+#define BENCH_OPTIONS_H
 
 #include "bench/job.h"
 #include "bench/stores.h"
@@ -10,11 +11,13 @@ enum {
 
 struct options {
     struct job job;
-    const char *stores; // as typed; NULL for all
+    const char *stores; /* as typed; NULL for all */
     uint32_t repeats;
     bool json;
 };
 
-// Both exit with status 2 on a mistake. The first also handles --help and --version.
+/* Both exit with status 2 on a mistake. The first also handles --help and --version. */
 struct options options_parse(int argc, char **argv);
 void options_narrow_stores(const struct options *options, struct stores *stores);
+
+#endif

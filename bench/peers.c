@@ -1,4 +1,4 @@
-// Reading the whole job. A store too slow to finish in its share of the time limit is sampled.
+/* Reading the whole job. A store too slow to finish in its share of the time limit is sampled. */
 #include <sys/param.h>
 
 #include "bench/gets.h"
@@ -14,7 +14,7 @@ static double sampling_deadline(void)
     return seconds_now() + board->job.time_limit / 10.0;
 }
 
-// As when a runtime wires up: one key of each peer, in rank order, straight after the fence.
+/* As when a runtime wires up: one key of each peer, in rank order, straight after the fence. */
 void measure_reading_peers(void)
 {
     const struct job *job = &board->job;
@@ -40,7 +40,7 @@ void measure_reading_peers(void)
     scratch_free(queries, job->ranks * sizeof(*queries));
 }
 
-// The node's ranks divide the job's values among them.
+/* The node's ranks divide the job's values among them. */
 void check_all_values(void)
 {
     const struct job *job = &board->job;

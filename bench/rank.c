@@ -1,4 +1,4 @@
-// The order of a rank's phases, and the small ones among them.
+/* The order of a rank's phases, and the small ones among them. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +16,7 @@ static void measure_init(void)
     team_record(FIGURE_INIT, board->outcome.figures[FIGURE_REGISTER] + slowest);
 }
 
-// libpmix falls back to hash without a word. No figure may go under the wrong name.
+/* libpmix falls back to hash without a word. No figure may go under the wrong name. */
 static void confirm_store(void)
 {
     const char *store = store_in_use();
@@ -29,7 +29,7 @@ static void confirm_store(void)
         fail("served by %s instead", store);
 }
 
-// A real launcher's server is not ours to measure.
+/* A real launcher's server is not ours to measure. */
 static void measure_memory(enum figure first)
 {
     team_announce("measuring memory");

@@ -1,4 +1,4 @@
-// Several threads, or several processes, reading at once: the slowest against one reading alone.
+/* Several threads, or several processes, reading at once: the slowest against one reading alone. */
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -10,7 +10,8 @@
 enum {
     ROUNDS = 7,
     BATCH = 64,
-    QUERIES = 64 * BATCH, // of random ranks; all readers ask the same, which shows contention best
+    QUERIES =
+        64 * BATCH, /* of random ranks; all readers ask the same, which shows contention best */
 };
 
 static const double turn_seconds = 0.1;
@@ -22,7 +23,7 @@ struct reader {
     double speed;
 };
 
-// Returns gets per second.
+/* Returns gets per second. */
 static double read_for_a_turn(const struct query *queries)
 {
     double start = seconds_now(), elapsed;

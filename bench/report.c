@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-// With no `divisors`, the median of the figure itself.
+/* With no `divisors`, the median of the figure itself. */
 static double median_ratio(uint32_t repeats, const struct outcome *dividends, enum figure dividend,
                            const struct outcome *divisors, enum figure divisor)
 {

@@ -13,8 +13,8 @@ enum {
 };
 
 struct column {
-    const char *heading; // NULL ends the list
-    int figure;          // counted from the table's first
+    const char *heading; /* NULL ends the list */
+    int figure;          /* counted from the table's first */
 };
 
 struct table {
@@ -111,7 +111,7 @@ static void print_cell(double value, bool estimated)
     printf("%*s", CELL_WIDTH, text);
 }
 
-// Keeps the columns that have a figure for one of the stores from `first` to before `end`.
+/* Keeps the columns that have a figure for one of the stores from `first` to before `end`. */
 static size_t filled_columns(const struct report *report, const struct table *table, size_t first,
                              size_t end, struct column filled[MAX_COLUMNS])
 {

@@ -39,7 +39,7 @@ static bool find_plugin_in(const char *folder, const char *below, char plugin[PA
     return *plugin;
 }
 
-// libpmix keeps its search path as "pmix@FOLDER:FOLDER".
+/* libpmix keeps its search path as "pmix@FOLDER:FOLDER". */
 static void find_plugin_on_search_path(char plugin[PATH_MAX])
 {
     char *path = strdupa(pmix_mca_base_component_path);
@@ -65,7 +65,7 @@ static void find_plugin_beside_program(char plugin[PATH_MAX])
 static void ask_server(const char *folder, const void *shared_stores)
 {
     struct stores *stores = (struct stores *)shared_stores;
-    // An exclusion, so that a choice in the environment or a parameter file hides nothing.
+    /* An exclusion, so that a choice in the environment or a parameter file hides nothing. */
     setenv("PMIX_MCA_gds", "^" SHMSTORE, true);
     host_start_server(folder);
 
@@ -103,7 +103,7 @@ void store_select(const char *name)
     const char *component = direct ? name : SHMSTORE;
     snprintf(board->component, sizeof(board->component), "%s", component);
 
-    // libpmix's own shared stores cannot run without hash.
+    /* libpmix's own shared stores cannot run without hash. */
     bool alone = strcmp(component, SHMSTORE) == 0 || strcmp(component, "hash") == 0;
     char list[2 * STORE_NAME_SIZE];
     snprintf(list, sizeof(list), "%s%s", component, alone ? "" : ",hash");

@@ -1,5 +1,6 @@
-// The gds components that this node's libpmix can use.
-#pragma once
+/* The gds components that this node's libpmix can use. */
+#ifndef BENCH_STORES_H
+#define BENCH_STORES_H
 
 #include <limits.h>
 #include <stdbool.h>
@@ -16,16 +17,18 @@ enum {
 struct stores {
     size_t count;
     char names[MAX_STORES][STORE_NAME_SIZE];
-    char plugin[PATH_MAX]; // shmstore's file; empty if there is none
+    char plugin[PATH_MAX]; /* shmstore's file; empty if there is none */
 };
 
-// Asks a short-lived server. If libpmix does not find shmstore, but it is installed beside this
-// program, adds its folder to the environment. Returns false with the reason on the board.
+/* Asks a short-lived server. If libpmix does not find shmstore, but it is installed beside this
+ * program, adds its folder to the environment. Returns false with the reason on the board. */
 bool stores_discover(struct stores *stores);
 bool stores_contain(const struct stores *stores, const char *name);
 void stores_add(struct stores *stores, const char *name);
 
-// Sets the environment for a server that is to use this store, and notes it on the board.
+/* Sets the environment for a server that is to use this store, and notes it on the board. */
 void store_select(const char *name);
-// In a client: the component that it has agreed on with its server.
+/* In a client: the component that it has agreed on with its server. */
 const char *store_in_use(void);
+
+#endif

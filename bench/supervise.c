@@ -40,7 +40,7 @@ static void show_progress(const char *label)
         fprintf(stderr, "%s: %.63s", label, board->phase);
 }
 
-// The child's end, and the signals that would otherwise end us before we have cleaned up.
+/* The child's end, and the signals that would otherwise end us before we have cleaned up. */
 static sigset_t awaited_signals(void)
 {
     static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
@@ -69,7 +69,7 @@ static void await_child(pid_t child, const sigset_t *signals, const char *label)
         show_progress(label);
         int caught = sigtimedwait(signals, NULL, &tick);
         if (caught > 0 && caught != SIGCHLD) {
-            raise(caught); // stays pending until the signals are unblocked
+            raise(caught); /* stays pending until the signals are unblocked */
             return;
         }
     }
@@ -88,7 +88,7 @@ static void become_child(const sigset_t *signal_mask)
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, signal_mask, NULL);
-    dup2(STDERR_FILENO, STDOUT_FILENO); // a store's chatter must not get into the report
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* a store's chatter must not get into the report */
 }
 
 void supervise(void (*work)(const char *folder, const void *argument), const void *argument,
@@ -102,7 +102,7 @@ void supervise(void (*work)(const char *folder, const void *argument), const voi
     sigset_t signals = awaited_signals(), former_mask;
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &former_mask);
-    prctl(PR_SET_CHILD_SUBREAPER, 1); // to wait for the ranks of a server that died
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* to wait for the ranks of a server that died */
 
     pid_t child = fork();
     if (child == 0) {

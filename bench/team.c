@@ -62,7 +62,7 @@ void team_meet(void)
 
 static void gather_through_pmix(double share)
 {
-    // A new key each time, because some stores answer from a cache.
+    /* A new key each time, because some stores answer from a cache. */
     static unsigned round;
     pmix_key_t key;
     snprintf(key, sizeof(key), "bench.share.%u", round++);
@@ -79,7 +79,7 @@ static void gather_through_pmix(double share)
 
 struct spread team_spread(double share)
 {
-    team_meet(); // whoever is still being timed is not disturbed, and the last shares are read
+    team_meet(); /* whoever is still being timed is not disturbed, and the last shares are read */
     if (board->job.simulated) {
         board->shares[team.index] = share;
         team_meet();

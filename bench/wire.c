@@ -1,5 +1,5 @@
-// The format is private to libpmix. Each node sends one byte object, which holds a header and
-// then one byte object for each rank.
+/* The format is private to libpmix. Each node sends one byte object, which holds a header and
+ * then one byte object for each rank. */
 #include "bench/wire.h"
 
 #include "src/include/pmix_config.h"
@@ -16,7 +16,7 @@ static void pack(pmix_data_buffer_t *buffer, void *source, pmix_data_type_t type
     must(PMIx_Data_pack(NULL, buffer, source, 1, type), "PMIx_Data_pack");
 }
 
-// Consumes `inner`.
+/* Consumes `inner`. */
 static void pack_nested(pmix_data_buffer_t *outer, pmix_data_buffer_t *inner)
 {
     pack(outer, &(pmix_byte_object_t){inner->base_ptr, inner->bytes_used}, PMIX_BYTE_OBJECT);
@@ -33,7 +33,7 @@ static void pack_named_value(pmix_data_buffer_t *buffer, const struct job *job, 
 
 #if PMIX_VERSION_MAJOR < 6
 
-// A server lists the keys once and refers to them by number, where that is shorter.
+/* A server lists the keys once and refers to them by number, where that is shorter. */
 static bool uses_key_map(const struct job *job)
 {
     return !job->own_keys && job->local_ranks > 1;
@@ -133,7 +133,7 @@ static void append(struct fence_data *data, const char *bytes, size_t size)
     data->size += size;
 }
 
-// Pages that stay unused cost nothing, so this is generous.
+/* Pages that stay unused cost nothing, so this is generous. */
 static size_t size_bound(const struct job *job, uint32_t ranks)
 {
     const size_t overhead = 128;

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-// Returns the length of the UTF-8 sequence at `bytes`, or 0 if it is cut off, overlong,
-// a surrogate or beyond Unicode.
+/* Returns the length of the UTF-8 sequence at `bytes`, or 0 if it is cut off, overlong,
+ * a surrogate or beyond Unicode. */
 static size_t decode_utf8(const unsigned char *bytes, size_t available, uint32_t *code)
 {
     static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
@@ -26,7 +26,7 @@ static size_t decode_utf8(const unsigned char *bytes, size_t available, uint32_t
     return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
 }
 
-// JSON allows DEL and the C1 controls unescaped, but a terminal would act on them.
+/* JSON allows DEL and the C1 controls unescaped, but a terminal would act on them. */
 static bool is_control(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code < 0xa0);
