@@ -113,9 +113,24 @@ bool ds_insert_rows(struct ds_generation *generation, unsigned table, uint32_t r
 }
 
 /* A row that fits a cache line may fill up, since probing all of it is cheap. */
-static bool row_is_full(const struct ds_map *row)
+static uint32_t most_keys_in(uint32_t slots)
 {
-    return row->filled >= (row->size <= CACHE_LINE_SLOTS ? row->size : row->size / 4 * 3);
+    return slots <= CACHE_LINE_SLOTS ? slots : slots / 4 * 3;
+}
+
+static _Atomic ds_ref *row_link(struct ds_generation *generation, unsigned table, uint32_t row)
+{
+    struct ds_directory *directory =
+        object_at(generation, ds_generation_header(generation)->directories[table]);
+    return &directory->rows[row];
+}
+
+bool ds_insert_row(struct ds_generation *generation, unsigned table, uint32_t row, uint32_t keys)
+{
+    uint32_t size = FIRST_ROW_SIZE;
+    while (most_keys_in(size) < keys)
+        size *= 2;
+    return keys == 0 || grow_map(generation, row_link(generation, table, row), size);
 }
 
 /* The entry's row, with the key in it or room for it. */
@@ -124,16 +139,14 @@ static struct ds_map *prepare_row(struct ds_generation *generation, const struct
 {
     if (!ds_insert_rows(generation, entry->table, entry->row + 1))
         return NULL;
-    struct ds_directory *directory =
-        object_at(generation, ds_generation_header(generation)->directories[entry->table]);
-    _Atomic ds_ref *link = &directory->rows[entry->row];
+    _Atomic ds_ref *link = row_link(generation, entry->table, entry->row);
     uint32_t *last_size = &generation->last_row_size[entry->table];
 
     uint32_t size = MIN(MAX(*last_size, FIRST_ROW_SIZE), MAX_GUESSED_ROW_SIZE);
     if (*link != 0) {
         struct ds_map *row = object_at(generation, *link);
         const _Atomic uint64_t *slot = probe(row, key.hash, key.ref);
-        if (!row_is_full(row) || (slot != NULL && *slot != 0))
+        if (row->filled < most_keys_in(row->size) || (slot != NULL && *slot != 0))
             return row;
         size = row->size * 2;
     }

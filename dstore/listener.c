@@ -9,9 +9,14 @@
 
 #include "dstore/descriptor.h"
 
+#ifndef SO_PASSRIGHTS
+#define SO_PASSRIGHTS 83
+#endif
+
+/* An event's number. Lower ones index `waiting`. */
 enum {
     LISTENING = DS_MAX_WAITING
-}; /* an event's number; lower ones index `waiting` */
+};
 
 static bool watch(const struct ds_listener *listener, int fd, uint32_t number)
 {
@@ -38,7 +43,11 @@ static bool start_listening(struct ds_listener *listener)
     socklen_t length = ds_socket_address(listener->name, &address);
 
     listener->socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listener->socket < 0 || bind(listener->socket, (struct sockaddr *)&address, length) != 0 ||
+    if (listener->socket < 0)
+        return false;
+    /* Closing a descriptor that a peer sent can block. Linux 6.16 and later can refuse them. */
+    setsockopt(listener->socket, SOL_SOCKET, SO_PASSRIGHTS, &(int){0}, sizeof(int));
+    if (bind(listener->socket, (struct sockaddr *)&address, length) != 0 ||
         listen(listener->socket, SOMAXCONN) != 0)
         return false;
     listener->poll_fd = epoll_create1(EPOLL_CLOEXEC);

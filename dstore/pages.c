@@ -8,6 +8,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "dstore/descriptor.h"
+
 enum {
     MIN_STRETCH = 16 << 10,
     MAX_STRETCH = 512 << 10,
@@ -60,12 +62,16 @@ static void close_ring(struct ds_pages *pages)
 
 static bool open_ring(struct ds_pages *pages, unsigned copies)
 {
-    pages->ring = malloc(sizeof(*pages->ring));
-    if (pages->ring != NULL && io_uring_queue_init(OPERATIONS * copies, pages->ring, 0) == 0)
-        return true;
-    free(pages->ring);
-    pages->ring = NULL;
-    pages->ring_wanted = false;
+    struct ds_error unreported;
+    struct io_uring *ring = malloc(sizeof(*ring));
+    if (ring != NULL && io_uring_queue_init(OPERATIONS * copies, ring, 0) == 0) {
+        pages->ring = ring;
+        if (ds_descriptor_affordable(ring->ring_fd, &unreported))
+            return true;
+    } else {
+        free(ring);
+    }
+    close_ring(pages);
     return false;
 }
 

@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 enum {
-    MAX_NODES = 1024
-}; /* the kernel's highest CONFIG_NODES_SHIFT */
+    MAX_NODES = 1024 /* the kernel's highest CONFIG_NODES_SHIFT */
+};
 
 struct node_set {
     unsigned long words[MAX_NODES / LONG_WIDTH];

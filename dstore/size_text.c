@@ -1,4 +1,4 @@
-// No strtod or ctype here: this runs inside other people's programs, under their locale.
+/* No strtod or ctype here: this runs inside other people's programs, under their locale. */
 #include "dstore/size_text.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@ static bool take_one_of(const char **text, const char *choices)
     return found;
 }
 
-// Returns the unit's size in bytes, or 0 if `text` is not a unit.
+/* Returns the unit's size in bytes, or 0 if `text` is not a unit. */
 static uint64_t parse_unit(const char *text)
 {
     static const char *const prefixes[] = {"Kk", "Mm", "Gg", "Tt"};
@@ -33,7 +33,7 @@ static uint64_t parse_unit(const char *text)
     return *skip_spaces(text) ? 0 : unit;
 }
 
-// Going from the last digit to the first keeps the result exact, however many there are.
+/* Going from the last digit to the first keeps the result exact, however many there are. */
 static uint64_t scale_fraction(const char *fraction, size_t length, uint64_t unit)
 {
     uint64_t bytes = 0;
@@ -58,7 +58,7 @@ bool ds_parse_size(const char *text, uint64_t *size)
         if (__builtin_mul_overflow(bytes, 10, &bytes) ||
             __builtin_add_overflow(bytes, (whole[i] - '0') * unit, &bytes))
             return false;
-    // `bytes` is a multiple of the unit, a power of two, so a part of one more cannot overflow.
+    /* `bytes` is a multiple of the unit, a power of two, so a part of one more cannot overflow. */
     *size = bytes + scale_fraction(fraction, fraction_length, unit);
     return true;
 }

@@ -1,10 +1,13 @@
-// Sizes as people type them.
-#pragma once
+/* Sizes as people type them. */
+#ifndef DSTORE_SIZE_TEXT_H
+#define DSTORE_SIZE_TEXT_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-// Reads "4096", "16k", "64 MB" or "1.5GiB". K, M, G and T are powers of 1,024, in either case.
-// A fraction needs one of them, and is rounded down to whole bytes.
-// Anything else, and a size beyond 64 bits, returns false and leaves `size` alone.
+/* Reads "4096", "16k", "64 MB" or "1.5GiB". K, M, G and T are powers of 1,024, in either case.
+ * A fraction needs one of them, and is rounded down to whole bytes.
+ * Anything else, and a size beyond 64 bits, returns false and leaves `size` alone. */
 bool ds_parse_size(const char *text, uint64_t *size);
+
+#endif

@@ -76,15 +76,32 @@ static bool migrate_entry(const struct ds_entry *entry, void *context)
     return true;
 }
 
+/* The row starts at its full size: growing it in steps would leave as much again dead. */
+static bool migrate_row(struct migration *migration, struct ds_segment from, unsigned table,
+                        uint32_t row)
+{
+    ds_ref ref;
+    uint32_t slots;
+    if (ds_find_row(from, table, row, &ref, &slots) != DS_FOUND)
+        return true;
+    const struct ds_map *map = ds_address(from, ref);
+    while (!ds_insert_row(migration->draft, table, row, map->filled))
+        if (!extend(migration->writer, migration->draft, migration->error))
+            return false;
+    return ds_walk_row(from, table, row, migrate_entry, migration);
+}
+
 static bool migrate(struct migration *migration, struct ds_segment from)
 {
     ds_set_error(migration->error, "out of memory"); /* the walk's own way to fail */
     for (unsigned table = 0; table < DS_TABLES; table++) {
-        while (!ds_insert_rows(migration->draft, table, ds_row_limit(from, table)))
+        uint32_t rows = ds_row_limit(from, table);
+        while (!ds_insert_rows(migration->draft, table, rows))
             if (!extend(migration->writer, migration->draft, migration->error))
                 return false;
-        if (!ds_walk_table(from, table, migrate_entry, migration))
-            return false;
+        for (uint32_t row = 0; row < rows; row++)
+            if (!migrate_row(migration, from, table, row))
+                return false;
     }
     return true;
 }
@@ -129,7 +146,8 @@ static bool make_room(struct ds_writer *writer, struct ds_error *error)
 {
     struct ds_generation *current = writer->current;
     bool full = current->wanted > current->copies->size;
-    bool over_budget = current->count > 1 && !replicas_fit(writer, current->wanted);
+    /* The very size that start_draft judges, or it would make the same draft for ever. */
+    bool over_budget = current->count > 1 && !replicas_fit(writer, current->wanted - current->dead);
     if (full && (current->sealed || over_budget))
         return start_draft(writer, current->wanted - current->used, error);
     return extend(writer, current, error);
