@@ -1,0 +1,233 @@
+/* Each test opens a listener of its own, and plays its peers on the same thread. So a listener
+ * that waited for a peer would hang. */
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "dstore/descriptor.h"
+#include "dstore/listener.h"
+#include "tests/store/unit.h"
+
+#define LISTENER_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+enum {
+    CROWD = 100,
+    LISTENERS_OWN = 3, /* descriptors */
+};
+
+static const struct ds_request good = {
+    .magic = DS_MAGIC, .format = DS_FORMAT, .operation = DS_ATTACH, .nspace = "job"};
+static struct ds_listener listener;
+static struct ds_error error;
+static unsigned served, descriptors;
+
+static int serve(const struct ds_request *request, uid_t peer, struct ds_reply *reply)
+{
+    served++;
+    snprintf(reply->text, sizeof(reply->text), "%s", request->nspace);
+    return peer == geteuid() && strcmp(request->nspace, "job") == 0 ? STDERR_FILENO : -1;
+}
+
+static int set_up(void **state __attribute__((unused)))
+{
+    served = 0;
+    descriptors = count_descriptors("");
+    return ds_listener_open(&listener, serve, &error) ? 0 : -1;
+}
+
+static int tear_down(void **state __attribute__((unused)))
+{
+    ds_listener_close(&listener);
+    assert_int_equal(count_descriptors(""), descriptors);
+    return 0;
+}
+
+static bool has_work(int timeout_ms)
+{
+    return poll(&(struct pollfd){.fd = listener.poll_fd, .events = POLLIN}, 1, timeout_ms) > 0;
+}
+
+static void work_until_idle(void)
+{
+    for (int rounds = 0; has_work(0); rounds++) {
+        assert_true(rounds < 10 * CROWD);
+        ds_listener_work(&listener);
+    }
+}
+
+static int connect_peer(void)
+{
+    struct sockaddr_un address;
+    socklen_t length = ds_socket_address(listener.name, &address);
+    int peer = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0);
+    assert_int_equal(connect(peer, (struct sockaddr *)&address, length), 0);
+    return peer;
+}
+
+/* Ends the connection, and tells whether the reply brought a descriptor. */
+static bool exchange(int peer, const void *message, size_t size, struct ds_reply *reply)
+{
+    int fd;
+    assert_true(ds_send(peer, message, size, -1));
+    work_until_idle();
+    assert_int_equal(ds_receive(peer, reply, sizeof(*reply), 0, &fd), sizeof(*reply));
+    bool granted = fd >= 0;
+    ds_close(&fd);
+    close(peer);
+    return granted;
+}
+
+static void assert_served(int peer)
+{
+    struct ds_reply reply;
+    assert_true(exchange(peer, &good, sizeof(good), &reply));
+    assert_string_equal(reply.text, "job");
+}
+
+static void assert_refused(const void *message, size_t size, const char *cause)
+{
+    struct ds_reply reply;
+    assert_false(exchange(connect_peer(), message, size, &reply));
+    assert_contains(reply.text, cause);
+}
+
+TEST(a_late_request_is_served)
+{
+    int peer = connect_peer();
+    work_until_idle();
+    assert_served(peer);
+}
+
+TEST(nonsense_is_refused_with_a_reason)
+{
+    static char noise[64 * KIB];
+    fill_randomly(noise, sizeof(noise), 1);
+    const size_t sizes[] = {1, 12, sizeof(good) - 1, sizeof(good), sizeof(good) + 1, sizeof(noise)};
+    for (size_t i = 0; i < COUNT(sizes); i++)
+        assert_refused(noise, sizes[i], "malformed");
+
+    struct ds_request requests[] = {good, good, good, good};
+    assert_refused(requests, sizeof(good) - 1, "malformed");
+    assert_refused(requests, sizeof(good) + 1, "malformed");
+    requests[1].operation = 0;
+    assert_refused(&requests[1], sizeof(good), "malformed");
+    memset(requests[2].nspace, 'x', sizeof(good.nspace));
+    assert_refused(&requests[2], sizeof(good), "malformed");
+    requests[3].format = 99;
+    assert_refused(&requests[3], 12, "the client format 99");
+
+    assert_int_equal(served, 0);
+    assert_served(connect_peer());
+}
+
+TEST(silent_peers_hold_few_descriptors_and_block_nobody)
+{
+    int peers[CROWD];
+    for (int i = 0; i < CROWD; i++)
+        peers[i] = connect_peer();
+    assert_served(connect_peer());
+    assert_true(count_descriptors("") <= descriptors + CROWD + LISTENERS_OWN + DS_MAX_WAITING);
+
+    for (int i = 0; i < CROWD; i++)
+        close(peers[i]);
+    work_until_idle();
+    assert_int_equal(count_descriptors(""), descriptors + LISTENERS_OWN);
+}
+
+TEST(a_flood_is_taken_a_little_at_a_time)
+{
+    for (int i = 0; i < CROWD; i++) {
+        int peer = connect_peer();
+        while (ds_send(peer, &good, sizeof(good), -1))
+            continue;
+        close(peer);
+    }
+    ds_listener_work(&listener);
+    assert_int_equal(served, 1);
+    assert_served(connect_peer());
+    assert_int_equal(served, CROWD + 1);
+    assert_int_equal(count_descriptors(""), descriptors + LISTENERS_OWN);
+}
+
+TEST(a_descriptor_from_a_peer_is_not_kept)
+{
+    int ends[2], peer = connect_peer();
+    assert_int_equal(pipe2(ends, O_NONBLOCK), 0);
+    ds_send(peer, &good, sizeof(good), ends[1]); /* newer kernels refuse it */
+    close(ends[1]);
+    work_until_idle();
+    assert_int_equal(read(ends[0], &(char){0}, 1), 0);
+    close(ends[0]);
+    close(peer);
+}
+
+TEST(with_no_descriptor_left_peers_are_turned_away_until_there_is_one)
+{
+    int peer = connect_peer(), lowest_free = dup(peer);
+    close(lowest_free);
+    struct rlimit before;
+    getrlimit(RLIMIT_NOFILE, &before);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){lowest_free, before.rlim_max}), 0);
+    work_until_idle();
+    setrlimit(RLIMIT_NOFILE, &before);
+
+    assert_int_equal(recv(peer, &(char){0}, 1, 0), 0);
+    close(peer);
+    assert_served(connect_peer());
+}
+
+static bool ask(const char *name, int timeout_ms, int *fd, struct ucred *server)
+{
+    struct ds_request request = good;
+    struct ds_reply reply;
+    return ds_handover_ask(name, &request, timeout_ms, &reply, fd, server, &error);
+}
+
+static void *drop_one_then_serve(void *unused)
+{
+    has_work(-1);
+    close(accept(listener.socket, NULL, NULL));
+    while (served == 0 && has_work(-1))
+        ds_listener_work(&listener);
+    return unused;
+}
+
+TEST(a_client_that_was_dropped_asks_again)
+{
+    int fd;
+    struct ucred server = {0};
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, drop_one_then_serve, NULL), 0);
+    assert_true(ask(listener.name, 60000, &fd, &server) && fd >= 0);
+    pthread_join(thread, NULL);
+    close(fd);
+    assert_int_equal(server.pid, getpid());
+}
+
+TEST(a_client_gives_up_on_a_stalled_or_absent_server)
+{
+    int fd;
+    assert_false(ask(listener.name, 20, &fd, NULL));
+    assert_contains(error.text, "timed out");
+    ds_listener_close(&listener);
+    assert_false(ask(listener.name, 60000, &fd, NULL));
+    assert_contains(error.text, "refused");
+}
+
+int test_listener(void)
+{
+    const struct CMUnitTest tests[] = {
+        LISTENER_TEST(a_late_request_is_served),
+        LISTENER_TEST(nonsense_is_refused_with_a_reason),
+        LISTENER_TEST(silent_peers_hold_few_descriptors_and_block_nobody),
+        LISTENER_TEST(a_flood_is_taken_a_little_at_a_time),
+        LISTENER_TEST(a_descriptor_from_a_peer_is_not_kept),
+        LISTENER_TEST(with_no_descriptor_left_peers_are_turned_away_until_there_is_one),
+        LISTENER_TEST(a_client_that_was_dropped_asks_again),
+        LISTENER_TEST(a_client_gives_up_on_a_stalled_or_absent_server),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

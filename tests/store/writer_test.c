@@ -1,0 +1,248 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "tests/store/fixture.h"
+
+static uint64_t used(void)
+{
+    flush(writer);
+    return live_segment(&reader).header->used;
+}
+
+TEST(values_are_put_replaced_and_removed)
+{
+    assert_text(live_segment(&reader), 3, "key", NULL);
+    const char *const texts[] = {"first", "", "second", NULL, NULL, "third"};
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        put_text(writer, 3, "key", texts[i]);
+        flush(writer);
+        assert_text(live_segment(&reader), 3, "key", texts[i]);
+    }
+    assert_text(live_segment(&reader), 2, "key", NULL);
+    assert_text(live_segment(&reader), UINT32_MAX, "key", NULL);
+    assert_text(live_segment(&reader), 3, "ke", NULL);
+}
+
+TEST(keys_with_the_same_hash_stay_apart)
+{
+    struct ds_entry entries[] = {entry_of(0, 0, "one", "1", 1), entry_of(0, 0, "two", "2", 1),
+                                 entry_of(0, 0, "three", "3", 1)};
+    for (size_t i = 0; i < COUNT(entries); i++) {
+        entries[i].key.hash = 0;
+        put(writer, entries[i]);
+    }
+    force_generation();
+    for (size_t i = 0; i < COUNT(entries); i++) {
+        struct ds_key_id id = {0};
+        struct ds_bytes found = {0};
+        assert_int_equal(ds_find_key(live_segment(&reader), entries[i].key, &id), DS_FOUND);
+        assert_int_equal(ds_find_value(live_segment(&reader), 0, 0, id, &found), DS_FOUND);
+        assert_memory_equal(found.data, entries[i].value.data, 1);
+    }
+}
+
+TEST(what_the_format_cannot_hold_is_refused)
+{
+    static char key[DS_MAX_KEY_LENGTH + 2];
+    memset(key, 'k', DS_MAX_KEY_LENGTH);
+    put_text(writer, 0, key, "longest");
+    assert_text(ds_writer_segment(writer), 0, key, "longest");
+
+    key[DS_MAX_KEY_LENGTH] = 'k';
+    struct ds_entry entries[] = {entry_of(0, 0, key, "", 0), entry_of(DS_TABLES, 0, "k", "", 0),
+                                 entry_of(0, DS_MAX_ROWS, "k", "", 0)};
+    for (size_t i = 0; i < COUNT(entries); i++) {
+        assert_false(ds_writer_put(writer, &entries[i], &error));
+        assert_contains(error.text, "out of range");
+    }
+    assert_false(ds_writer_expect_rows(writer, 0, DS_MAX_ROWS + 1, &error));
+}
+
+static bool append_key(const struct ds_entry *entry, void *context)
+{
+    char **end = context;
+    *end = stpcpy(*end, entry->key.text);
+    return true;
+}
+
+TEST(a_row_is_walked_in_the_order_of_its_puts)
+{
+    const char *const keys[] = {"q", "b", "z", "a", "m", "c"};
+    for (size_t i = 0; i < COUNT(keys); i++)
+        put_text(writer, 1, keys[i], "text");
+    put_text(writer, 1, "z", NULL);
+    force_generation();
+    char walked[8] = "", *end = walked;
+    assert_true(ds_walk_row(live_segment(&reader), 0, 1, append_key, &end));
+    assert_string_equal(walked, "qbamc");
+}
+
+TEST(unchanged_values_are_not_written_again)
+{
+    put_fillers(writer, 1000, 500, 1);
+    uint64_t before = used(), generation = live_segment(&reader).header->generation;
+    put_fillers(writer, 1000, 500, 1);
+    assert_int_equal(used(), before);
+    assert_int_equal(live_segment(&reader).header->generation, generation);
+}
+
+TEST(rows_share_small_values)
+{
+    const char *host = "a-host-name-of-sixty-bytes.in-a-rack.in-a-hall.example.org.";
+    assert_true(ds_writer_expect_rows(writer, 0, 1000, &error));
+    for (uint32_t row = 0; row < 1000; row++)
+        put_text(writer, row, "host", host);
+    assert_true(used() < 1000 * strlen(host));
+}
+
+TEST(overwritten_values_are_reclaimed)
+{
+    for (unsigned version = 0; version < 200; version++) {
+        put_fillers(writer, 128, 4 * KIB, version);
+        flush(writer);
+        assert_fillers(live_segment(&reader), 128, 4 * KIB, version);
+        assert_true(live_segment(&reader).size < 3 * MIB);
+        assert_int_equal(count_mappings("memfd:shmstore"), 2);
+    }
+}
+
+TEST(removed_values_are_reclaimed)
+{
+    put_fillers(writer, 8, MIB, 0);
+    assert_true(used() > 8 * MIB);
+    for (uint32_t row = 0; row < 8; row++)
+        put_text(writer, row, "filler", NULL);
+    assert_true(used() < 8 * KIB);
+}
+
+TEST(spare_capacity_takes_no_memory)
+{
+    struct stat file;
+    assert_int_equal(fstat(ds_writer_copy(writer, 0)->fd, &file), 0);
+    assert_true(file.st_blocks * 512 <= file.st_size / 4);
+}
+
+static void put_wide_rows(uint32_t rows)
+{
+    for (uint32_t row = 0; row < rows; row++)
+        for (unsigned number = 0; number < 400; number++) {
+            char key[16];
+            snprintf(key, sizeof(key), "%u", number);
+            put_text(writer, row, key, "shared");
+        }
+}
+
+TEST(a_new_generation_has_next_to_nothing_dead)
+{
+    put_wide_rows(200);
+    struct ds_reader second;
+    open_reader(&second, writer, DS_HOME_INTERLEAVED);
+    assert_true(live_segment(&second).header->dead < used() / 100);
+    ds_reader_close(&second);
+}
+
+/* Fills the store until it refuses. What it had flushed must still be there. */
+static void assert_capped(uint64_t limit, const char *cause)
+{
+    uint32_t rows = 0;
+    while (try_filler(writer, rows, 4 * KIB, 0, &error) && ds_writer_flush(writer, &error)) {
+        assert_true(live_segment(&reader).size <= limit);
+        rows++;
+    }
+    assert_contains(error.text, cause);
+    assert_true(rows * 4 * KIB > limit * 7 / 8);
+    assert_fillers(live_segment(&reader), rows, 4 * KIB, 0);
+}
+
+TEST(max_size_caps_the_segment)
+{
+    struct ds_writer_options options = default_options();
+    options.max_size = 2 * MIB + 1;
+    restart_store(options);
+    assert_capped(options.max_size, "max_size (2097153 bytes)");
+
+    options.max_size = 100;
+    assert_null(ds_writer_create(&options, DS_HOME_ANYWHERE, &error));
+    assert_contains(error.text, "max_size");
+}
+
+TEST(max_size_does_not_count_what_earlier_flushes_overwrote)
+{
+    struct ds_writer_options options = default_options();
+    options.max_size = MIB;
+    restart_store(options);
+    for (unsigned version = 0; version < 100; version++) {
+        put_fillers(writer, 64, 4 * KIB, version);
+        flush(writer);
+    }
+    assert_fillers(live_segment(&reader), 64, 4 * KIB, 99);
+}
+
+TEST(the_file_size_limit_gives_an_error_and_no_signal)
+{
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){MIB, before.rlim_max}), 0);
+    assert_capped(MIB, "ulimit -f");
+    setrlimit(RLIMIT_FSIZE, &before);
+}
+
+TEST(each_home_has_a_copy_until_the_budget_is_spent)
+{
+    struct ds_writer_options options = default_options();
+    options.replica_budget = 4 * MIB;
+    restart_store(options);
+    struct ds_reader second;
+    open_reader(&second, writer, 0);
+
+    put_fillers(writer, 1, MIB, 0);
+    flush(writer);
+    assert_int_equal(ds_writer_copy(writer, 1)->home, 0);
+    assert_memory_equal(live_segment(&reader).header, live_segment(&second).header, used());
+
+    put_fillers(writer, 3, MIB, 0);
+    flush(writer);
+    assert_null(ds_writer_copy(writer, 1));
+    assert_int_equal(ds_writer_copy(writer, 0)->home, DS_HOME_INTERLEAVED);
+    assert_fillers(live_segment(&reader), 3, MIB, 0);
+    assert_fillers(live_segment(&second), 3, MIB, 0);
+    ds_reader_close(&second);
+}
+
+TEST(a_put_ends_when_only_dead_bytes_exceed_the_budget)
+{
+    struct ds_writer_options options = default_options();
+    for (options.replica_budget = 2 * MIB; options.replica_budget < 10 * MIB;
+         options.replica_budget += MIB) {
+        restart_store(options);
+        assert_true(ds_writer_mailbox(writer, 0, &error) >= 0);
+        put_wide_rows(200);
+        put_fillers(writer, 1, MIB, 0);
+        flush(writer);
+        assert_fillers(live_segment(&reader), 1, MIB, 0);
+    }
+}
+
+int test_writer(void)
+{
+    const struct CMUnitTest tests[] = {
+        STORE_TEST(values_are_put_replaced_and_removed),
+        STORE_TEST(keys_with_the_same_hash_stay_apart),
+        STORE_TEST(what_the_format_cannot_hold_is_refused),
+        STORE_TEST(a_row_is_walked_in_the_order_of_its_puts),
+        STORE_TEST(unchanged_values_are_not_written_again),
+        STORE_TEST(rows_share_small_values),
+        STORE_TEST(overwritten_values_are_reclaimed),
+        STORE_TEST(removed_values_are_reclaimed),
+        STORE_TEST(spare_capacity_takes_no_memory),
+        STORE_TEST(a_new_generation_has_next_to_nothing_dead),
+        STORE_TEST(max_size_caps_the_segment),
+        STORE_TEST(max_size_does_not_count_what_earlier_flushes_overwrote),
+        STORE_TEST(the_file_size_limit_gives_an_error_and_no_signal),
+        STORE_TEST(each_home_has_a_copy_until_the_budget_is_spent),
+        STORE_TEST(a_put_ends_when_only_dead_bytes_exceed_the_budget),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
