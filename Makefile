@@ -13,10 +13,13 @@ PKG_CONFIG ?= pkg-config
 # Expanded on first use, not here, so that `make deps test` sees what deps has installed.
 # PMIx's headers count as system headers: its internal ones do not pass -Wextra.
 PMIX_CFLAGS = $(eval PMIX_CFLAGS := \
-    $$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags pmix)))$(PMIX_CFLAGS)
+    $$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags pmix)) \
+    -isystem $$(shell $(PKG_CONFIG) --variable=includedir pmix)/pmix/src/include)$(PMIX_CFLAGS)
 PMIX_LIBS = $(eval PMIX_LIBS := $$(shell $(PKG_CONFIG) --libs pmix))$(PMIX_LIBS)
 
-PROJECT_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE -DSHMSTORE_VERSION='"$(VERSION)"' $(PMIX_CFLAGS)
+VERSION_MACROS := -DSHMSTORE_VERSION='"$(VERSION)"' \
+    $(join -DSHMSTORE_MAJOR= -DSHMSTORE_MINOR= -DSHMSTORE_PATCH=,$(subst ., ,$(VERSION)))
+PROJECT_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE $(VERSION_MACROS) $(PMIX_CFLAGS)
 WARNINGS := -Wall -Wextra $(WERROR)
 COMPILE = $(CC) -std=gnu11 -pthread $(WARNINGS) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)

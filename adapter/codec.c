@@ -1,0 +1,127 @@
+#include "adapter/codec.h"
+
+#include "src/mca/pcompress/pcompress.h"
+
+#define SIZE_OF(member) sizeof(((pmix_value_t *)NULL)->data.member)
+
+static size_t integer_size(uint32_t type)
+{
+    static const uint8_t sizes[] = {
+        [PMIX_BOOL] = SIZE_OF(flag),     [PMIX_BYTE] = SIZE_OF(byte),
+        [PMIX_SIZE] = SIZE_OF(size),     [PMIX_PID] = SIZE_OF(pid),
+        [PMIX_INT] = SIZE_OF(integer),   [PMIX_UINT] = SIZE_OF(uint),
+        [PMIX_INT8] = SIZE_OF(int8),     [PMIX_UINT8] = SIZE_OF(uint8),
+        [PMIX_INT16] = SIZE_OF(int16),   [PMIX_UINT16] = SIZE_OF(uint16),
+        [PMIX_INT32] = SIZE_OF(int32),   [PMIX_UINT32] = SIZE_OF(uint32),
+        [PMIX_INT64] = SIZE_OF(int64),   [PMIX_UINT64] = SIZE_OF(uint64),
+        [PMIX_STATUS] = SIZE_OF(status), [PMIX_PROC_RANK] = SIZE_OF(rank),
+    };
+    return type < sizeof(sizes) ? sizes[type] : 0;
+}
+
+static pmix_bfrops_module_t *packer(void)
+{
+    return pmix_globals.mypeer->nptr->compat.bfrops;
+}
+
+pmix_status_t encode_value(const pmix_value_t *value, struct encoded *encoded)
+{
+    const void *data = &value->data;
+    size_t size = integer_size(value->type);
+    uint32_t tag = value->type;
+    pmix_status_t status = PMIX_SUCCESS;
+    encoded->allocated = NULL;
+
+    if (value->type == PMIX_BYTE_OBJECT) {
+        data = value->data.bo.bytes;
+        size = data != NULL ? value->data.bo.size : 0;
+    } else if (value->type == PMIX_STRING) {
+        data = value->data.string;
+        size = data != NULL ? strlen(data) + 1 : 0;
+    } else if (size == 0) {
+        pmix_buffer_t buffer = {.type = PMIX_BFROP_BUFFER_NON_DESC};
+        status = packer()->pack(&buffer, value, 1, PMIX_VALUE);
+        data = encoded->allocated = buffer.base_ptr;
+        size = buffer.bytes_used;
+        tag |= TAG_PACKED;
+    }
+    encoded->bytes = (struct ds_bytes){data, (uint32_t)size, tag};
+    if (status == PMIX_SUCCESS && size > UINT32_MAX)
+        status = PMIX_ERR_OUT_OF_RESOURCE;
+    if (status != PMIX_SUCCESS)
+        release_encoded(encoded);
+    return status;
+}
+
+static pmix_status_t unpack_value(struct ds_bytes bytes, pmix_value_t *value)
+{
+    char *start = (char *)bytes.data;
+    pmix_buffer_t buffer = {.type = PMIX_BFROP_BUFFER_NON_DESC,
+                            .base_ptr = start,
+                            .pack_ptr = start + bytes.size,
+                            .unpack_ptr = start,
+                            .bytes_allocated = bytes.size,
+                            .bytes_used = bytes.size};
+    int32_t count = 1;
+    pmix_status_t status = packer()->unpack(&buffer, value, &count, PMIX_VALUE);
+    if (status != PMIX_SUCCESS)
+        value->type = PMIX_UNDEF; /* half-built, it is safer leaked than released */
+    return status;
+}
+
+static pmix_status_t copy_out(struct ds_bytes bytes, char **copy)
+{
+    if (bytes.size == 0)
+        return PMIX_SUCCESS;
+    *copy = malloc(bytes.size);
+    if (*copy == NULL)
+        return PMIX_ERR_NOMEM;
+    memcpy(*copy, bytes.data, bytes.size);
+    return PMIX_SUCCESS;
+}
+
+pmix_status_t decode_value(struct ds_bytes bytes, pmix_value_t *value)
+{
+    const char *text;
+    memset(value, 0, sizeof(*value));
+    if (bytes.tag == PMIX_BYTE_OBJECT) {
+        value->type = PMIX_BYTE_OBJECT;
+        value->data.bo.size = bytes.size;
+        return copy_out(bytes, &value->data.bo.bytes);
+    }
+    if (bytes.tag == PMIX_STRING && (bytes.size == 0 || decode_text(bytes, &text))) {
+        value->type = PMIX_STRING;
+        return copy_out(bytes, &value->data.string);
+    }
+    if (bytes.size != 0 && bytes.size == integer_size(bytes.tag)) {
+        value->type = (pmix_data_type_t)bytes.tag;
+        memcpy(&value->data, bytes.data, bytes.size);
+        return PMIX_SUCCESS;
+    }
+    return bytes.tag & TAG_PACKED ? unpack_value(bytes, value) : PMIX_ERR_UNPACK_FAILURE;
+}
+
+bool decode_number(struct ds_bytes bytes, uint32_t *number)
+{
+    bool is_signed = bytes.tag == PMIX_INT || bytes.tag == PMIX_INT32;
+    if (bytes.size != sizeof(*number) ||
+        !(is_signed || bytes.tag == PMIX_UINT32 || bytes.tag == PMIX_UINT))
+        return false;
+    memcpy(number, bytes.data, sizeof(*number));
+    return !is_signed || *number <= INT32_MAX;
+}
+
+bool decode_text(struct ds_bytes bytes, const char **text)
+{
+    *text = bytes.data;
+    return bytes.tag == PMIX_STRING && bytes.size != 0 && (*text)[bytes.size - 1] == '\0';
+}
+
+pmix_status_t expand_string(pmix_value_t *value)
+{
+    char *text = NULL;
+    pmix_compress.decompress_string(&text, (uint8_t *)value->data.bo.bytes, value->data.bo.size);
+    free(value->data.bo.bytes);
+    *value = (pmix_value_t){.type = PMIX_STRING, .data.string = text};
+    return text != NULL ? PMIX_SUCCESS : PMIX_ERR_NOMEM;
+}

@@ -1,0 +1,27 @@
+/* Key-value pairs in libpmix's lists and buffers. */
+#ifndef ADAPTER_KVAL_H
+#define ADAPTER_KVAL_H
+
+#include "adapter/libpmix.h"
+#include "dstore/lookup.h"
+
+/* Appends a pair, and gives its zeroed value, or NULL for lack of memory. */
+pmix_value_t *append_kval(pmix_list_t *list, const char *key);
+pmix_status_t append_decoded(pmix_list_t *list, const char *key, struct ds_bytes bytes);
+
+/* Empties a list, which stays usable. */
+void clear_kvals(pmix_list_t *list);
+
+/* One item, in the wire format agreed with `peer`. */
+pmix_status_t pack_for(pmix_peer_t *peer, pmix_buffer_t *buffer, const void *item,
+                       pmix_data_type_t type);
+pmix_status_t unpack_from(pmix_peer_t *peer, pmix_buffer_t *buffer, void *item,
+                          pmix_data_type_t type);
+
+/* Appends the pairs up to the buffer's end. */
+pmix_status_t unpack_kvals(pmix_peer_t *peer, pmix_buffer_t *buffer, pmix_list_t *list);
+
+/* The elements of an array of pmix_info_t; none if the value is something else. */
+const pmix_info_t *infos_in(const pmix_value_t *value, size_t *count);
+
+#endif

@@ -1,0 +1,102 @@
+#include "server_glue/modex.h"
+
+#include "adapter/kval.h"
+
+static void remove_value(struct job *job, pmix_rank_t rank, pmix_scope_t scope, const char *key)
+{
+    if (scope != PMIX_REMOTE)
+        ds_writer_remove(job->writer, TABLE_LOCAL, rank, key);
+    if (scope != PMIX_LOCAL)
+        ds_writer_remove(job->writer, TABLE_REMOTE, rank, key);
+    ds_writer_remove(job->writer, TABLE_RANK, rank, key); /* as hash does */
+}
+
+pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
+                          pmix_kval_t *pair)
+{
+    if (deleted_scope(scope) != PMIX_SCOPE_UNDEF) {
+        remove_value(job, proc->rank, deleted_scope(scope), pair->key);
+        return hash->store(proc, scope, pair);
+    }
+    bool reserved = key_is_reserved(pair->key);
+    if (!PMIX_RANK_IS_VALID(proc->rank) || pair->value == NULL ||
+        (reserved && key_kind(pair->key) & KIND_CONTAINER))
+        return hash->store(proc, scope, pair);
+
+    bool local = local_rank(job->nspace, proc->rank) != NULL;
+    if (scope == PMIX_GLOBAL || scope == (local ? PMIX_LOCAL : PMIX_REMOTE))
+        job_put(job, local ? TABLE_LOCAL : TABLE_REMOTE, proc->rank, pair->key, pair->value);
+    /* At once: a later spill would overwrite what hash is about to get with an older value. */
+    if (job->failed)
+        job_flush_or_report(job);
+    /* The host's threads fetch reserved keys, and must not enter the segment while it is written.
+     */
+    if (job->failed || local || reserved || scope != PMIX_REMOTE)
+        return hash->store(proc, scope, pair);
+    return PMIX_SUCCESS;
+}
+
+static bool has_plain_qualifiers(const struct fetch *request)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (PMIX_INFO_IS_QUALIFIER(&request->qualifiers[i]) ||
+            PMIX_CHECK_KEY(&request->qualifiers[i], PMIX_SESSION_INFO))
+            return false;
+    return true;
+}
+
+static bool hash_has_remote_values(const pmix_proc_t *proc)
+{
+    pmix_list_t found;
+    PMIX_CONSTRUCT(&found, pmix_list_t);
+    hash_fetch_rank(proc->nspace, proc->rank, PMIX_REMOTE, &found);
+    bool any = !pmix_list_is_empty(&found);
+    PMIX_LIST_DESTRUCT(&found);
+    return any;
+}
+
+static bool append_entry(const struct ds_entry *entry, void *list)
+{
+    return append_decoded(list, entry->key.text, entry->value) == PMIX_SUCCESS;
+}
+
+/* Only the usual requests are answered from the segment. For the rest, hash is brought up to date
+ * and asked, so that their meaning stays its own. */
+static pmix_status_t fetch_remote_rank(struct job *job, const struct fetch *request)
+{
+    struct ds_segment segment = ds_writer_segment(job->writer);
+    pmix_rank_t rank = request->proc->rank;
+    bool usual = request->scope == PMIX_REMOTE && has_plain_qualifiers(request);
+    struct ds_bytes bytes;
+    if (request->key != NULL) {
+        if (ds_lookup(segment, TABLE_REMOTE, rank, request->key, &bytes) != DS_FOUND)
+            return hash_fetch(request);
+        if (usual)
+            return append_decoded(request->found, request->key, bytes);
+    } else if (usual && !hash_has_remote_values(request->proc)) {
+        if (!ds_walk_row(segment, TABLE_REMOTE, rank, append_entry, request->found))
+            return PMIX_ERR_NOMEM;
+        return pmix_list_is_empty(request->found) ? hash_fetch(request) : PMIX_SUCCESS;
+    }
+    pmix_status_t status = job_spill(job, rank);
+    return status == PMIX_SUCCESS ? hash_fetch(request) : status;
+}
+
+pmix_status_t modex_fetch(const struct fetch *request)
+{
+    pmix_rank_t rank = request->proc->rank;
+    if (request->scope == PMIX_INTERNAL || (request->key != NULL && key_is_reserved(request->key)))
+        return hash_fetch(request);
+    struct job *job = job_with_segment(request->proc->nspace);
+    if (job == NULL)
+        return hash_fetch(request);
+    if (PMIX_RANK_IS_VALID(rank))
+        return fetch_remote_rank(job, request);
+
+    pmix_status_t status = PMIX_SUCCESS;
+    if (rank == PMIX_RANK_UNDEF &&
+        (request->key == NULL ||
+         find_first_row(ds_writer_segment(job->writer), TABLE_REMOTE, request->key, &rank)))
+        status = job_spill(job, rank);
+    return status == PMIX_SUCCESS ? hash_fetch(request) : status;
+}

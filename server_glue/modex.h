@@ -1,0 +1,15 @@
+/* What ranks put. The values of this node's ranks stay in hash, and the LOCAL ones are published
+ * too. Those of other nodes' ranks, which are most of a job's data, are in the segment only. */
+#ifndef SERVER_GLUE_MODEX_H
+#define SERVER_GLUE_MODEX_H
+
+#include "adapter/hash.h"
+#include "server_glue/job.h"
+
+/* Leaves the flush to the caller. */
+pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
+                          pmix_kval_t *pair);
+
+pmix_status_t modex_fetch(const struct fetch *request);
+
+#endif
