@@ -79,7 +79,7 @@ static void flush_outbox(struct node *node)
 {
     struct bytes *outbox = &node->outbox;
     ssize_t sent = send(node->link, outbox->data, outbox->size, MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (sent > 0) {
+    if (sent > 0 && outbox->data) {
         outbox->size -= sent;
         memmove(outbox->data, outbox->data + sent, outbox->size);
     }

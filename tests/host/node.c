@@ -153,11 +153,15 @@ static void export_number(const char *name, unsigned number)
 
 static void start_server(void)
 {
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s/" NODE_NAME, options->folder, node);
+    char hostname[32], folder[PATH_MAX];
+    snprintf(hostname, sizeof hostname, NODE_NAME, node);
+    snprintf(folder, sizeof folder, "%s/%s", options->folder, hostname);
     if (mkdir(folder, 0755) != 0)
         err(1, "%s", folder);
+    /* A tool finds the server by these. */
+    setenv("PMIX_HOSTNAME", hostname, true);
     setenv("PMIX_SERVER_TMPDIR", folder, true);
+    setenv("PMIX_SYSTEM_TMPDIR", folder, true);
     export_number("LAUNCH_NODE", node);
     export_number("LAUNCH_SERVER_PID", getpid());
     server_start(node, folder, &upcalls);
