@@ -34,8 +34,11 @@ const char *const figure_names[FIGURE_COUNT] = {
     [FIGURE_VALUES_CHECKED] = "values_checked_percent",
     [FIGURE_THREADS] = "threads_speed_percent",
     [FIGURE_PROCESSES] = "processes_speed_percent",
+    [FIGURE_FLOOR_THREADS] = "floor_threads_speed_percent",
+    [FIGURE_FLOOR_PROCESSES] = "floor_processes_speed_percent",
     [FIGURE_OVERWRITE_FENCE] = "overwrite_fence_ms",
     [FIGURE_STALE_READS] = "stale_reads_percent",
+    [FIGURE_REGISTER_MEMORY] = "register_mib",
     MEMORY_NAMES(FIGURE_MEMORY, "_mib"),
     MEMORY_NAMES(FIGURE_MEMORY_AFTER, "_after_mib"),
 };

@@ -93,7 +93,7 @@ static inline bool is_right(const struct query *query, const pmix_value_t *value
     return memcmp(value->data.bo.bytes, &query->stamp, sizeof(query->stamp)) == 0;
 }
 
-static _Noreturn void fail_on_value(const struct query *query)
+void fail_on_value(const struct query *query)
 {
     fail("wrong value for %s of rank %d", query->key, (int)query->rank);
 }

@@ -15,12 +15,13 @@ struct query query_for_value(uint32_t rank, uint32_t key);
 /* The next one of a case. Not for several threads at once. */
 struct query query_for_case(enum get_case kind);
 
-/* Gets and releases each value. Checks status, type, size and stamp, which costs next to nothing.
- */
+/* Gets and releases each value. Checks only status, type, size and stamp, which is cheap. */
 void run_queries(const struct query *queries, size_t count);
 /* The same, but checks every byte. */
 void check_queries(const struct query *queries, size_t count);
 /* Checks a value that may have been overwritten, and returns its version. */
 uint32_t read_version(const struct query *query);
+
+_Noreturn void fail_on_value(const struct query *query);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "bench/board.h"
 #include "bench/job_data.h"
+#include "bench/memory.h"
 #include "bench/wire.h"
 
 /* Every fence that reaches us collects data: the ranks meet on the board otherwise. */
@@ -54,6 +55,7 @@ static void register_job(const char *folder)
     board_set_phase("registering the job");
     pmix_data_array_t info = job_data_describe(job, folder);
     pmix_proc_t proc = {JOB_NSPACE, 0};
+    double memory_before = memory_of(getpid()).pss;
 
     double start = seconds_now();
     must(PMIx_server_register_nspace(proc.nspace, job->local_ranks, info.array, info.size, NULL,
@@ -63,6 +65,7 @@ static void register_job(const char *folder)
         must(PMIx_server_register_client(&proc, geteuid(), getegid(), NULL, NULL, NULL),
              "PMIx_server_register_client");
     board->outcome.figures[FIGURE_REGISTER] = (seconds_now() - start) * 1e3;
+    board->outcome.figures[FIGURE_REGISTER_MEMORY] = memory_of(getpid()).pss - memory_before;
     PMIX_DATA_ARRAY_DESTRUCT(&info);
 }
 

@@ -21,9 +21,10 @@ struct job {
     uint32_t keys;
     uint32_t value_size;
     uint32_t readers;
-    uint32_t fences;    /* that overwrite, after the first */
-    uint32_t overwrite; /* bytes for each of them, as asked for */
-    uint32_t time_limit;
+    uint32_t fences;     /* that overwrite, after the first */
+    uint32_t overwrite;  /* bytes for each of them, as asked for */
+    uint32_t time_limit; /* seconds for the run */
+    uint32_t read_limit; /* seconds for each pass over the whole job */
 };
 
 /* The first eight bytes of a value say what it is. The rest are noise derived from them.

@@ -8,6 +8,7 @@
 #include "bench/gets.h"
 #include "bench/phases.h"
 #include "bench/team.h"
+#include "bench/views.h"
 
 enum {
     ROUNDS = 8,
@@ -26,8 +27,10 @@ struct samples {
 
 static double time_queries(const struct query *queries, size_t count)
 {
+    void (*run)(const struct query *, size_t) =
+        queries->kind == CASE_VIEW ? run_views : run_queries;
     double start = seconds_now();
-    run_queries(queries, count);
+    run(queries, count);
     return (seconds_now() - start) * 1e9;
 }
 
@@ -42,8 +45,7 @@ static double clock_cost(void)
     return percentile(samples, count, 50);
 }
 
-/* Times a batch in pieces of `step` gets. The full check comes after, or it would warm the caches.
- */
+/* Times a batch, `step` gets at a time. A full check beforehand would warm the caches. */
 static void time_batch(enum get_case kind, size_t step, double *nanoseconds)
 {
     struct query queries[BATCH];
@@ -51,7 +53,10 @@ static void time_batch(enum get_case kind, size_t step, double *nanoseconds)
         queries[i] = query_for_case(kind);
     for (size_t i = 0; i < BATCH; i += step)
         *nanoseconds++ = time_queries(queries + i, step);
-    check_queries(queries, kind == CASE_RANDOM ? BATCH : 1);
+    if (kind == CASE_VIEW)
+        check_view(queries);
+    else
+        check_queries(queries, kind == CASE_RANDOM ? BATCH : 1);
 }
 
 static void take_turn(enum get_case kind, struct samples *samples)
@@ -67,10 +72,12 @@ static void take_turn(enum get_case kind, struct samples *samples)
 static void measure_cases(void)
 {
     struct samples *samples = scratch_alloc(CASE_COUNT * sizeof(*samples));
+    bool has_views = views_open();
     for (int round = 0; round < ROUNDS; round++)
         for (int kind = 0; kind < CASE_COUNT; kind++)
-            if (kind != CASE_VIEW)
+            if (kind != CASE_VIEW || has_views)
                 take_turn(kind, &samples[kind]);
+    views_close();
 
     double clock = clock_cost();
     for (int kind = 0; kind < CASE_COUNT; kind++) {

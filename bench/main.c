@@ -37,13 +37,24 @@ static void run_store(size_t store, uint32_t repeat)
     *outcome = board->outcome;
 }
 
-static void compare_stores(const struct options *options)
+static void choose_stores(const struct options *options)
 {
     if (!stores_discover(&report.stores)) {
         fprintf(stderr, "get-latency: %s\n", board->outcome.error);
         exit(EXIT_FAILURE);
     }
     options_narrow_stores(options, &report.stores);
+}
+
+static int list_stores(void)
+{
+    for (size_t store = 0; store < report.stores.count; store++)
+        puts(report.stores.names[store]);
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static void compare_stores(void)
+{
     for (uint32_t repeat = 0; repeat < report.repeats; repeat++)
         for (size_t store = 0; store < report.stores.count; store++)
             run_store(store, repeat);
@@ -87,9 +98,13 @@ int main(int argc, char **argv)
     report.job = options.job;
     report.repeats = options.repeats;
     board_create(&options.job);
-    if (options.job.simulated)
-        compare_stores(&options);
-    else
+    if (options.job.simulated) {
+        choose_stores(&options);
+        if (options.list)
+            return list_stores();
+        compare_stores();
+    } else {
         measure_real_job();
+    }
     return print_report(options.json);
 }

@@ -36,8 +36,10 @@ static const char help[] =
     "The run:\n"
     "  --stores A,B       the stores to compare (default: all that are present) *\n"
     "  --repeats N        run the stores in turn N times and report medians (default 1) *\n"
-    "  --time-limit N     seconds for one run of one store (default 120); reading\n"
-    "                     every peer stops after a tenth of it, and is extrapolated\n"
+    "  --time-limit N     seconds for one run of one store (default 120) *\n"
+    "  --read-limit N     seconds after which reading every peer stops, and is\n"
+    "                     extrapolated (default 12)\n"
+    "  --list             only name the stores that are present *\n"
     "  --json             print JSON instead of tables\n"
     "  --help, --version\n"
     "\n"
@@ -91,6 +93,8 @@ static const struct option long_options[] = {
     {"stores", required_argument, NULL, 's'},
     {"repeats", required_argument, NULL, 'n'},
     {"time-limit", required_argument, NULL, 't'},
+    {"read-limit", required_argument, NULL, 'p'},
+    {"list", no_argument, NULL, 'L'},
     {"json", no_argument, NULL, 'j'},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'V'},
@@ -100,7 +104,7 @@ static const struct option long_options[] = {
 static void apply(struct options *options, int code, const char *name)
 {
     struct job *job = &options->job;
-    if (!job->simulated && strchr("rlsn", code))
+    if (!job->simulated && strchr("rlsntL", code))
         refuse("--%s is for a simulated job, but a launcher has started this one", name);
 
     switch (code) {
@@ -136,6 +140,12 @@ static void apply(struct options *options, int code, const char *name)
         break;
     case 't':
         job->time_limit = parse_seconds(name);
+        break;
+    case 'p':
+        job->read_limit = parse_seconds(name);
+        break;
+    case 'L':
+        options->list = true;
         break;
     case 'j':
         options->json = true;
@@ -190,7 +200,8 @@ struct options options_parse(int argc, char **argv)
                 .keys = 4,
                 .value_size = 128,
                 .readers = 1,
-                .time_limit = 120},
+                .time_limit = 120,
+                .read_limit = 12},
         .repeats = 1,
     };
     int code, index = 0;

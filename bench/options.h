@@ -14,6 +14,7 @@ struct options {
     const char *stores; /* as typed; NULL for all */
     uint32_t repeats;
     bool json;
+    bool list;
 };
 
 /* Both exit with status 2 on a mistake. The first also handles --help and --version. */

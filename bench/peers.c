@@ -1,4 +1,4 @@
-/* Reading the whole job. A store too slow to finish in its share of the time limit is sampled. */
+/* Reading the whole job. A store too slow to finish within the read limit is sampled. */
 #include <sys/param.h>
 
 #include "bench/gets.h"
@@ -11,7 +11,7 @@ enum {
 
 static double sampling_deadline(void)
 {
-    return seconds_now() + board->job.time_limit / 10.0;
+    return seconds_now() + board->job.read_limit;
 }
 
 /* As when a runtime wires up: one key of each peer, in rank order, straight after the fence. */

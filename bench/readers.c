@@ -14,7 +14,7 @@ enum {
         64 * BATCH, /* of random ranks; all readers ask the same, which shows contention best */
 };
 
-static const double turn_seconds = 0.1;
+static const double turn_seconds = 0.05;
 
 struct reader {
     pthread_t thread;
@@ -70,13 +70,10 @@ static double slowest_of_processes(const struct query *queries, uint32_t count)
     return team_spread(team.index < count ? read_for_a_turn(queries) : INFINITY).min;
 }
 
-void measure_concurrent_readers(void)
+static void compare_with_one_alone(const struct query *queries, enum figure of_threads,
+                                   enum figure of_processes)
 {
     uint32_t count = board->job.readers;
-    team_announce("reading at once");
-    struct query *queries = scratch_alloc(QUERIES * sizeof(*queries));
-    for (size_t i = 0; i < QUERIES; i++)
-        queries[i] = query_for_value(i * 2654435761U % board->job.ranks, i % board->job.keys);
     if (team.index < count)
         check_queries(queries, QUERIES);
 
@@ -87,8 +84,22 @@ void measure_concurrent_readers(void)
         if (team.index == 0)
             threads[round] = 100 * slowest_of_threads(queries, count) / alone;
     }
-    team_record(FIGURE_THREADS, percentile(threads, ROUNDS, 50));
+    team_record(of_threads, percentile(threads, ROUNDS, 50));
     if (count <= board->job.local_ranks)
-        team_record(FIGURE_PROCESSES, percentile(processes, ROUNDS, 50));
+        team_record(of_processes, percentile(processes, ROUNDS, 50));
+}
+
+void measure_concurrent_readers(void)
+{
+    team_announce("reading at once");
+    struct query *queries = scratch_alloc(QUERIES * sizeof(*queries));
+    for (size_t i = 0; i < QUERIES; i++)
+        queries[i] = query_for_value(i * 2654435761U % board->job.ranks, i % board->job.keys);
+    compare_with_one_alone(queries, FIGURE_THREADS, FIGURE_PROCESSES);
+
+    /* The floor shares nothing, so what it loses is lost to the machine. */
+    for (size_t i = 0; i < QUERIES; i++)
+        queries[i] = query_for_case(CASE_FLOOR);
+    compare_with_one_alone(queries, FIGURE_FLOOR_THREADS, FIGURE_FLOOR_PROCESSES);
     scratch_free(queries, QUERIES * sizeof(*queries));
 }

@@ -51,6 +51,8 @@ static const struct column memory[] = {
 static const struct column readers[] = {
     {"threads", FIGURE_THREADS},
     {"processes", FIGURE_PROCESSES},
+    {"floor thr.", FIGURE_FLOOR_THREADS},
+    {"floor pro.", FIGURE_FLOOR_PROCESSES},
     {0},
 };
 

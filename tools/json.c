@@ -4,45 +4,19 @@
 #include <math.h>
 #include <string.h>
 
-/* Returns the length of the UTF-8 sequence at `bytes`, or 0 if it is cut off, overlong,
- * a surrogate or beyond Unicode. */
-static size_t decode_utf8(const unsigned char *bytes, size_t available, uint32_t *code)
-{
-    static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-
-    *code = bytes[0];
-    if (*code < 0x80)
-        return 1;
-    size_t length = *code >= 0xf0 ? 4 : *code >= 0xe0 ? 3 : 2;
-    if (*code < 0xc0 || *code >= 0xf8 || length > available)
-        return 0;
-    *code &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3f);
-    }
-    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
-}
-
-/* JSON allows DEL and the C1 controls unescaped, but a terminal would act on them. */
-static bool is_control(uint32_t code)
-{
-    return code < 0x20 || (code >= 0x7f && code < 0xa0);
-}
+#include "tools/text.h"
 
 static void write_quoted(FILE *out, const char *text, size_t length)
 {
     fputc('"', out);
     for (size_t at = 0; at < length;) {
         uint32_t code;
-        size_t used = decode_utf8((const unsigned char *)text + at, length - at, &code);
+        size_t used = text_decode((const unsigned char *)text + at, length - at, &code);
         if (used == 0)
             fputs("\\ufffd", out);
         else if (code == '"' || code == '\\')
             fprintf(out, "\\%c", (char)code);
-        else if (is_control(code))
+        else if (text_is_control(code))
             fprintf(out, "\\u%04" PRIx32, code);
         else
             fwrite(text + at, 1, used, out);
@@ -53,14 +27,15 @@ static void write_quoted(FILE *out, const char *text, size_t length)
 
 static void new_line(struct json *json)
 {
-    fprintf(json->out, "\n%*s", 2 * json->depth, "");
+    if (!json->one_line)
+        fprintf(json->out, "\n%*s", 2 * json->depth, "");
 }
 
 static void begin_value(struct json *json, const char *name)
 {
     if (json->depth > 0) {
         if (json->has_members)
-            fputc(',', json->out);
+            fputs(json->one_line ? ", " : ",", json->out);
         new_line(json);
     }
     json->has_members = true;
@@ -86,7 +61,7 @@ static void close_bracket(struct json *json, char bracket)
     fputc(bracket, json->out);
     json->has_members = true;
     if (json->depth == 0)
-        fputc('\n', json->out);
+        new_line(json);
 }
 
 void json_begin_object(struct json *json, const char *name)
@@ -121,6 +96,19 @@ void json_string_n(struct json *json, const char *name, const char *text, size_t
 {
     begin_value(json, name);
     write_quoted(json->out, text, length);
+}
+
+void json_hex(struct json *json, const char *name, const void *bytes, size_t size)
+{
+    static const char digits[] = "0123456789abcdef";
+    begin_value(json, name);
+    fputc('"', json->out);
+    for (size_t i = 0; i < size; i++) {
+        unsigned char byte = ((const unsigned char *)bytes)[i];
+        fputc_unlocked(digits[byte >> 4], json->out);
+        fputc_unlocked(digits[byte & 15], json->out);
+    }
+    fputc('"', json->out);
 }
 
 void json_int(struct json *json, const char *name, int64_t value)

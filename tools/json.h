@@ -1,6 +1,5 @@
 /* A streaming JSON writer: indented output, no allocation.
- * Every call takes the member's name, or NULL for an array's element and for the outermost value.
- */
+ * Each call takes the member's name, or NULL for an array's element or the outermost value. */
 #ifndef TOOLS_JSON_H
 #define TOOLS_JSON_H
 
@@ -12,6 +11,7 @@
 /* Start with `struct json json = {.out = stdout};`. Write errors stay in the stream, for ferror. */
 struct json {
     FILE *out;
+    bool one_line; /* with no newline at the end either */
     int depth;
     bool has_members; /* in the innermost open object or array */
 };
@@ -25,6 +25,7 @@ void json_end_array(struct json *json);
  * A NULL text is written as null. */
 void json_string(struct json *json, const char *name, const char *text);
 void json_string_n(struct json *json, const char *name, const char *text, size_t length);
+void json_hex(struct json *json, const char *name, const void *bytes, size_t size);
 
 void json_int(struct json *json, const char *name, int64_t value);
 void json_uint(struct json *json, const char *name, uint64_t value);

@@ -1,0 +1,132 @@
+#!/usr/bin/env bats
+# `shmstore check`: a sound installation, and each problem that it explains.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # inner shells; exports last a test; run's stderr
+
+load tools
+
+setup() {
+    require_no_installed_plugin
+}
+
+# finds ID CAUSE CURE COMMAND...: the first problem, whose texts contain these.
+finds() {
+    run -1 --separate-stderr "${@:4}" check --json
+    jq -e --arg id "$1" --arg cause "$2" --arg cure "$3" '.ok == false and (.problems[0] |
+        .id == $id and (.cause | contains($cause)) and (.cure | contains($cure)))' \
+        <<<"$output" >/dev/null
+}
+
+# A folder in $COPY with this libpmix under its versioned name alone.
+copy_libpmix() {
+    COPY="$BATS_TEST_TMPDIR/libpmix"
+    mkdir "$COPY"
+    cp "$(pkg-config --variable=libdir pmix)/libpmix.so.2" "$COPY"
+}
+
+@test "check: a sound installation passes, and leaves no file" {
+    mkdir "$BATS_TEST_TMPDIR/tmp"
+    TMPDIR="$BATS_TEST_TMPDIR/tmp" run -0 --separate-stderr shmstore check --json
+    [ -z "$stderr" ]
+    rmdir "$BATS_TEST_TMPDIR/tmp"
+    holds '.ok and .problems == [] and .notes == [] and .plugin.loads and .job.attached and
+        .job.direct_gets == 2 and .libpmix.version == .libpmix.built_for and
+        .plugin.path == env.PLUGIN and .numa_nodes >= 1 and (.io_uring | test("available"))'
+    run -0 shmstore check
+    [[ "$output" == *"served by shmstore: 2 direct"*"shmstore works." ]]
+}
+
+@test "check: plugin not on the path" {
+    unset PMIX_MCA_mca_base_component_path
+    run -0 shmstore check --json
+    holds '.job.attached and [.notes[].id] == ["plugin-not-on-path"]'
+    PMIX_MCA_gds=shmstore finds plugin-not-on-path "it searches only /" \
+        "PMIX_MCA_mca_base_component_path=$(realpath "$BUILD")/lib/pmix" shmstore
+
+    copy_command bare
+    finds plugin-not-on-path "does not find" "$PREFIX/lib/pmix lacks" "$PREFIX/bin/shmstore"
+    run -1 "$PREFIX/bin/shmstore" check
+    [[ "$output" == *PROBLEM*plugin-not-on-path*cause*cure* ]]
+}
+
+@test "check: undefined symbol, and a file that is no plugin" {
+    copy_command broken
+    export PMIX_MCA_mca_base_component_path="$PREFIX/lib/pmix"
+    cp "$BUILD/tests/tools/unresolved.so" "$PREFIX/lib/pmix/${PLUGIN##*/}"
+    finds undefined-symbol pmix_function_of_another_release PKG_CONFIG_PATH shmstore
+    head -c 5000 "$PLUGIN" >"$PREFIX/lib/pmix/${PLUGIN##*/}"
+    finds plugin-unloadable "cannot be loaded" "the plugin again" shmstore
+}
+
+@test "check: wrong libpmix" {
+    copy_libpmix
+    ln -s libpmix.so.2 "$COPY/libpmix.so"
+    LC_ALL=C sed -i "s/OpenPMIx $PMIX_MAJOR\./OpenPMIx 9./" "$COPY/libpmix.so.2"
+    LD_LIBRARY_PATH="$COPY" finds wrong-libpmix "in use is 9." LD_LIBRARY_PATH shmstore
+    holds '.job.ran == false'
+}
+
+@test "check: no unversioned libpmix.so for Slurm" {
+    copy_libpmix
+    install -m 755 /dev/null "$COPY/slurmd"
+    export LD_LIBRARY_PATH="$COPY" PATH="$COPY:$PATH"
+    finds no-unversioned-libpmix "$COPY/libpmix.so is missing" libpmix-dev shmstore
+    cure="$(jq -r '.problems[0].cure' <<<"$output")"
+    ${cure#*run: }
+    shmstore check
+}
+
+@test "check: a misspelt parameter in the environment" {
+    while read -r setting meant; do
+        finds misspelt-parameter "${setting%=*}" "is $meant." env "$setting" shmstore
+    done <<'END'
+PMIX_MCA_gds_shmstore_maxsize=1G PMIX_MCA_gds_shmstore_max_size
+PMIX_MCA_gds_smhstore_numa=none PMIX_MCA_gds_shmstore_numa
+PMIX_MCA_GDS_SHMSTORE_NUMA=none PMIX_MCA_gds_shmstore_numa
+PMIX_MCA_shmstore_direct_get=0 PMIX_MCA_gds_shmstore_direct_get
+OMPI_MCA_gds_shmstore_io_uring=on PMIX_MCA_gds_shmstore_io_uring
+PMIX_MCA_GDS=shmstore PMIX_MCA_gds
+OMPI_MCA_gds=shmstore PMIX_MCA_gds
+PMIX_MCA_mca_base_components_path=/opt PMIX_MCA_mca_base_component_path
+END
+    PMIX_MCA_gds=shmstor,hash finds misspelt-parameter "'shmstor'" "Write shmstore" shmstore
+    PMIX_MCA_gds_base_verbose=0 PMIX_MCA_ptl=^none OMPI_MCA_mca_base_component_path=/opt \
+        SHMSTORE_HOME=/opt PMIX_MCA_gds_shmstore_numa=" None " shmstore check
+}
+
+@test "check: a misspelt parameter in a file, and a bad value" {
+    export PMIX_MCA_mca_base_param_files="$BATS_TEST_TMPDIR/params.conf"
+    printf '# comment\ngds_shmstore_numma = none\n' >"$PMIX_MCA_mca_base_param_files"
+    finds misspelt-parameter "numma in $PMIX_MCA_mca_base_param_files" gds_shmstore_numa. shmstore
+    echo 'gds_shmstore_max_size = lots' >"$PMIX_MCA_mca_base_param_files"
+    finds bad-value "'lots'" "a size such as" shmstore
+    holds '.problems | length == 1'
+}
+
+@test "check: gets that are not direct, and a segment that does not fit" {
+    PMIX_MCA_gds_shmstore_direct_get=off run -0 shmstore check --json
+    holds '.job.attached and .job.direct_gets == 0 and [.notes[].id] == ["direct-get-off"]'
+    PMIX_MCA_gds_shmstore_max_size=100 finds plugin-complains max_size limit shmstore
+    holds '.job.ran and .job.attached == false'
+}
+
+@test "check: under mpirun, one report for all ranks" {
+    run -0 --separate-stderr shmstore run -- mpirun -n 3 shmstore check --json
+    [ "$(jq -c '[.ok, .job.server, .job.rank, .job.direct_gets]' <<<"$output")" = \
+        '[true,"launcher",0,2]' ]
+}
+
+@test "check: a launcher's server that lacks the ranks' setting" {
+    finds server-lacks-shmstore "the ranks' settings name shmstore" "shmstore run" \
+        mpirun -n 2 env PMIX_MCA_gds=shmstore,hash shmstore
+    holds '.job.ran and .job.attached == false'
+    PMIX_MCA_gds="hash" finds server-lacks-shmstore "offers only hash" PMIxEnv \
+        launch --nspace slurm.pmix.1.0 -- env PMIX_MCA_gds_shmstore_numa=none shmstore
+    holds '[.notes[].id] == ["server-parameter"]'
+}
+
+@test "check: a rank that differs from the one before makes its own report" {
+    PMIX_MCA_gds=shmstore run -1 --separate-stderr launch --nodes 2 --keep-going -- sh -c \
+        '[ "$PMIX_RANK" -lt 2 ] || unset PMIX_MCA_mca_base_component_path; shmstore check --json'
+    [ "$(jq -sc 'map([.job.rank, .problems[].id]) | sort' <<<"$output")" = \
+        '[[0],[2,"plugin-not-on-path"]]' ]
+}

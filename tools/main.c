@@ -1,0 +1,143 @@
+#include <ctype.h>
+#include <err.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/commands.h"
+#include "tools/locate.h"
+
+static const char help[] =
+    "Usage: shmstore run [--] COMMAND [ARGUMENT]...\n"
+    "       shmstore check [--json]\n"
+    "       shmstore ls [OPTION]...\n"
+    "       shmstore dump [OPTION]... NSPACE [RANK [KEY]]\n"
+    "\n"
+    "  run    run a launcher, such as mpirun, with the plugin found and selected\n"
+    "  check  run a tiny job, and give the cause and the cure of each problem;\n"
+    "         under srun or mpirun, check that launcher's server\n"
+    "  ls     list this node's namespaces that you may see\n"
+    "  dump   print a namespace's values; RANK is a number, or one of\n"
+    "         job, node, app, session and all\n"
+    "\n"
+    "  --json        print JSON\n"
+    "  --server PID  ask only this PMIx server\n"
+    "  --timeout N   stop searching the servers after N seconds (default 30)\n"
+    "  --help, --version\n"
+    "\n"
+    "Exit status: 0 for success, 1 for a problem or nothing to dump, 2 for a mistake in\n"
+    "the arguments. run gives COMMAND's, or 125 to 127 if it could not be started.\n";
+
+static const struct command {
+    const char *name;
+    int (*run)(const struct invocation *invocation);
+    const char *options; /* the letters of long_options that it takes */
+    const char *needs;   /* its first operand, unless that is optional */
+    int max_operands;
+} commands[] = {
+    {"run", command_run, "", "a command", INT_MAX},
+    {"check", command_check, "j", NULL, 0},
+    {"ls", command_ls, "jst", NULL, 0},
+    {"dump", command_dump, "jst", "a namespace", 3},
+    {"check-server", command_check_server, "", "a folder", 1},
+    {"check-rank", command_check_rank, "", "a state", 1},
+};
+
+static const struct option long_options[] = {
+    {"json", no_argument, NULL, 'j'},          {"server", required_argument, NULL, 's'},
+    {"timeout", required_argument, NULL, 't'}, {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},       {0},
+};
+
+void refuse_usage(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vwarnx(format, arguments);
+    va_end(arguments);
+    fputs("Try 'shmstore --help'.\n", stderr);
+    exit(EXIT_USAGE);
+}
+
+unsigned long parse_number(const char *text, unsigned long min, unsigned long max, const char *what)
+{
+    char *end;
+    unsigned long number = strtoul(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || number < min || number > max)
+        refuse_usage("'%s' is not %s", text, what);
+    return number;
+}
+
+int finish_output(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    warn("cannot write the output");
+    return EXIT_FAILURE;
+}
+
+static _Noreturn void show_version(void)
+{
+    printf("shmstore %s, built for PMIx %s\n", SHMSTORE_VERSION, libpmix_version_built_for());
+    exit(finish_output(EXIT_SUCCESS));
+}
+
+/* With no command yet, or one that takes a command line, options end at the first operand. */
+static struct invocation parse(const struct command *command, int argc, char **argv)
+{
+    struct invocation invocation = {.timeout = 30};
+    const char *letters = !command || command->run == command_run ? "+:h" : ":h";
+    optind = 0;
+    for (int letter, index;
+         (letter = getopt_long(argc, argv, letters, long_options, &index)) > 0;) {
+        if (letter == 'h') {
+            fputs(help, stdout);
+            exit(finish_output(EXIT_SUCCESS));
+        }
+        if (letter == 'V')
+            show_version();
+        if (letter == ':')
+            refuse_usage("%s needs a value", argv[optind - 1]);
+        if (letter == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+            refuse_usage("unknown option '-%c'", optopt);
+        if (letter == '?')
+            refuse_usage("unknown option '%s'", argv[optind - 1]);
+        if (!command)
+            refuse_usage("--%s belongs after the command", long_options[index].name);
+        if (!strchr(command->options, letter))
+            refuse_usage("%s does not take --%s", command->name, long_options[index].name);
+        if (letter == 's')
+            invocation.server = parse_number(optarg, 1, INT_MAX, "a process id");
+        if (letter == 't')
+            invocation.timeout = parse_number(optarg, 1, INT_MAX, "a number of seconds");
+        invocation.json |= letter == 'j';
+    }
+    invocation.count = argc - optind;
+    invocation.operands = argv + optind;
+    return invocation;
+}
+
+static const struct command *find_command(const char *name)
+{
+    if (!name)
+        refuse_usage("a command is missing: run, check, ls or dump");
+    for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    refuse_usage("'%s' is not one of run, check, ls and dump", name);
+}
+
+int main(int argc, char **argv)
+{
+    struct invocation outer = parse(NULL, argc, argv);
+    const struct command *command = find_command(outer.operands[0]);
+    struct invocation invocation = parse(command, outer.count, outer.operands);
+    if (command->needs && invocation.count == 0)
+        refuse_usage("%s needs %s", command->name, command->needs);
+    if (invocation.count > command->max_operands)
+        refuse_usage("unexpected argument '%s'", invocation.operands[command->max_operands]);
+    return finish_output(command->run(&invocation));
+}

@@ -1,0 +1,226 @@
+#include "tools/value.h"
+
+#include <ctype.h>
+#include <err.h>
+
+#include "adapter/codec.h"
+#include "tools/text.h"
+
+enum form {
+    FORM_OTHER, /* libpmix describes it */
+    FORM_SIGNED,
+    FORM_UNSIGNED,
+    FORM_BOOL,
+    FORM_REAL,
+    FORM_STRING,
+    FORM_BYTES,
+    FORM_PROC,
+    FORM_ARRAY,
+    FORM_VALUE,
+    FORM_INFO,
+};
+
+struct shape {
+    enum form form;
+    size_t size; /* in an array */
+};
+
+static struct shape shape_of(pmix_data_type_t type)
+{
+    static const struct shape shapes[] = {
+        [PMIX_INT] = {FORM_SIGNED, sizeof(int)},
+        [PMIX_INT8] = {FORM_SIGNED, 1},
+        [PMIX_INT16] = {FORM_SIGNED, 2},
+        [PMIX_INT32] = {FORM_SIGNED, 4},
+        [PMIX_INT64] = {FORM_SIGNED, 8},
+        [PMIX_PID] = {FORM_SIGNED, sizeof(pid_t)},
+        [PMIX_TIME] = {FORM_SIGNED, sizeof(time_t)},
+        [PMIX_STATUS] = {FORM_SIGNED, sizeof(pmix_status_t)},
+        [PMIX_UINT] = {FORM_UNSIGNED, sizeof(unsigned)},
+        [PMIX_BYTE] = {FORM_UNSIGNED, 1},
+        [PMIX_UINT8] = {FORM_UNSIGNED, 1},
+        [PMIX_UINT16] = {FORM_UNSIGNED, 2},
+        [PMIX_UINT32] = {FORM_UNSIGNED, 4},
+        [PMIX_UINT64] = {FORM_UNSIGNED, 8},
+        [PMIX_SIZE] = {FORM_UNSIGNED, sizeof(size_t)},
+        [PMIX_PROC_RANK] = {FORM_UNSIGNED, sizeof(pmix_rank_t)},
+        [PMIX_BOOL] = {FORM_BOOL, sizeof(bool)},
+        [PMIX_FLOAT] = {FORM_REAL, sizeof(float)},
+        [PMIX_DOUBLE] = {FORM_REAL, sizeof(double)},
+        [PMIX_STRING] = {FORM_STRING, sizeof(char *)},
+        [PMIX_BYTE_OBJECT] = {FORM_BYTES, sizeof(pmix_byte_object_t)},
+        [PMIX_COMPRESSED_STRING] = {FORM_BYTES, sizeof(pmix_byte_object_t)},
+        [PMIX_COMPRESSED_BYTE_OBJECT] = {FORM_BYTES, sizeof(pmix_byte_object_t)},
+        [PMIX_PROC] = {FORM_PROC, sizeof(pmix_proc_t)},
+        [PMIX_DATA_ARRAY] = {FORM_ARRAY, sizeof(pmix_data_array_t)},
+        [PMIX_VALUE] = {FORM_VALUE, sizeof(pmix_value_t)},
+        [PMIX_INFO] = {FORM_INFO, sizeof(pmix_info_t)},
+    };
+    return type < sizeof(shapes) / sizeof(*shapes) ? shapes[type] : (struct shape){FORM_OTHER, 0};
+}
+
+struct type_name {
+    char text[40];
+};
+
+/* PMIX_BYTE_OBJECT is "byte_object". */
+static struct type_name type_name(pmix_data_type_t type)
+{
+    struct type_name name;
+    const char *upper = PMIx_Data_type_string(type);
+    upper += strncmp(upper, "PMIX_", strlen("PMIX_")) == 0 ? strlen("PMIX_") : 0;
+    snprintf(name.text, sizeof(name.text), "%s", upper);
+    for (char *letter = name.text; *letter; letter++)
+        *letter = (char)tolower(*letter);
+    return name;
+}
+
+static uint64_t unsigned_at(const void *item, size_t size)
+{
+    return size == 1   ? *(const uint8_t *)item
+           : size == 2 ? *(const uint16_t *)item
+           : size == 4 ? *(const uint32_t *)item
+                       : *(const uint64_t *)item;
+}
+
+static int64_t signed_at(const void *item, size_t size)
+{
+    uint64_t sign = UINT64_C(1) << (size * CHAR_BIT - 1);
+    return (int64_t)((unsigned_at(item, size) ^ sign) - sign);
+}
+
+static void write_description(struct json *json, const char *name, const pmix_value_t *value)
+{
+    char *text = NULL;
+    if (value->type != PMIX_UNDEF)
+        PMIx_Data_print(&text, "", (void *)value, PMIX_VALUE);
+    json_string(json, name, text);
+    free(text);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): arrays nest no deeper than libpmix recursed to unpack them. */
+
+static void write_typed(struct json *json, const pmix_value_t *value);
+static void write_array(struct json *json, const char *name, const pmix_data_array_t *array);
+
+static void write_item(struct json *json, const char *name, struct shape shape, const void *item)
+{
+    const pmix_byte_object_t *bytes = item;
+    const pmix_proc_t *proc = item;
+    const pmix_info_t *info = item;
+    switch (shape.form) {
+    case FORM_SIGNED:
+        return json_int(json, name, signed_at(item, shape.size));
+    case FORM_UNSIGNED:
+        return json_uint(json, name, unsigned_at(item, shape.size));
+    case FORM_BOOL:
+        return json_bool(json, name, unsigned_at(item, shape.size) != 0);
+    case FORM_REAL:
+        return json_double(
+            json, name, shape.size == sizeof(float) ? *(const float *)item : *(const double *)item);
+    case FORM_STRING:
+        return json_string(json, name, *(char *const *)item);
+    case FORM_BYTES:
+        return json_hex(json, name, bytes->bytes, bytes->size);
+    case FORM_ARRAY:
+        return write_array(json, name, item);
+    case FORM_OTHER:
+        return json_null(json, name);
+    default:
+        break;
+    }
+    json_begin_object(json, name);
+    if (shape.form == FORM_PROC) {
+        json_string_n(json, "nspace", proc->nspace, strnlen(proc->nspace, sizeof(proc->nspace)));
+        json_uint(json, "rank", proc->rank);
+    } else if (shape.form == FORM_INFO) {
+        json_string_n(json, "key", info->key, strnlen(info->key, sizeof(info->key)));
+        write_typed(json, &info->value);
+    } else {
+        write_typed(json, item);
+    }
+    json_end_object(json);
+}
+
+static void write_array(struct json *json, const char *name, const pmix_data_array_t *array)
+{
+    struct shape shape = shape_of(array->type);
+    if (shape.form == FORM_OTHER && array->size > 0)
+        return write_description(json, name,
+                                 &(pmix_value_t){PMIX_DATA_ARRAY, .data.darray = (void *)array});
+    json_begin_array(json, name);
+    for (size_t i = 0; array->array && i < array->size; i++)
+        write_item(json, NULL, shape, (const char *)array->array + i * shape.size);
+    json_end_array(json);
+}
+
+static void write_content(struct json *json, const char *name, const pmix_value_t *value)
+{
+    struct shape shape = shape_of(value->type);
+    bool is_pointer = shape.form == FORM_PROC || shape.form == FORM_ARRAY;
+    if (shape.form == FORM_OTHER || shape.form == FORM_VALUE || shape.form == FORM_INFO)
+        write_description(json, name, value);
+    else if (is_pointer && !value->data.ptr)
+        json_null(json, name);
+    else
+        write_item(json, name, shape, is_pointer ? value->data.ptr : &value->data);
+}
+
+static void write_typed(struct json *json, const pmix_value_t *value)
+{
+    json_string(json, "type", type_name(value->type).text);
+    write_content(json, "value", value);
+    /* JSON cannot hold such a string's bytes. */
+    const char *string = value->type == PMIX_STRING ? value->data.string : NULL;
+    if (string && !text_is_utf8(string, strlen(string)))
+        json_hex(json, "hex", string, strlen(string));
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+static bool decode(struct ds_bytes bytes, bool may_unpack, pmix_value_t *value)
+{
+    if ((bytes.tag & TAG_PACKED) && !may_unpack)
+        return false;
+    /* A copy, which no forger can change between the check and the use. */
+    void *copy = malloc((size_t)bytes.size + 1);
+    if (!copy)
+        errx(EXIT_FAILURE, "out of memory");
+    bytes.data = memcpy(copy, bytes.data, bytes.size);
+    pmix_status_t status = decode_value(bytes, value);
+    free(copy);
+    if (value->type != (bytes.tag & ~TAG_PACKED))
+        return false; /* libpmix passes over a type that it does not know */
+    if (status == PMIX_SUCCESS && value->type == PMIX_COMPRESSED_STRING)
+        status = expand_string(value);
+    return status == PMIX_SUCCESS;
+}
+
+void value_write(struct json *json, struct ds_bytes bytes, bool may_unpack)
+{
+    pmix_value_t value;
+    if (decode(bytes, may_unpack, &value)) {
+        write_typed(json, &value);
+        PMIX_VALUE_DESTRUCT(&value);
+    } else {
+        json_string(json, "type", "undecoded");
+        json_hex(json, "value", bytes.data, bytes.size);
+    }
+}
+
+void value_print(FILE *out, struct ds_bytes bytes, bool may_unpack)
+{
+    struct json line = {.out = out, .one_line = true};
+    pmix_value_t value;
+    if (!decode(bytes, may_unpack, &value)) {
+        fputs("undecoded ", out);
+        json_hex(&line, NULL, bytes.data, bytes.size);
+        return;
+    }
+    fprintf(out, "%s ", type_name(value.type).text);
+    if (value.type == PMIX_STRING && value.data.string)
+        text_print_quoted(out, value.data.string, strlen(value.data.string));
+    else
+        write_content(&line, NULL, &value);
+    PMIX_VALUE_DESTRUCT(&value);
+}
