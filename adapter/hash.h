@@ -51,7 +51,7 @@ pmix_gds_base_module_t *hash_module(void);
 /* Makes hash available although the user did not name it. */
 pmix_status_t hash_activate(pmix_info_t info[], size_t count);
 
-void hash_wrap(const struct hooks *hooks);
+void hash_wrap(const struct hooks *wanted);
 void hash_unwrap(void);
 
 /* Gives `twin` hash's present functions, but for those that libpmix calls on every module. */
