@@ -43,7 +43,7 @@ expect_no_system_call() {
 
 @test "direct: the same gets are killed under hash, and with the direct get off" {
     local killed=$((128 + $(kill -l SYS)))
-    PMIX_MCA_gds=hash run "-$killed" "${JOB[@]}" "$DIRECT/lazy"
+    PMIX_MCA_gds="hash" run "-$killed" "${JOB[@]}" "$DIRECT/lazy"
     PMIX_MCA_gds_shmstore_direct_get=0 run "-$killed" "${JOB[@]}" "$DIRECT/lazy"
 }
 
