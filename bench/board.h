@@ -16,6 +16,7 @@ struct board {
     struct job job;
     struct outcome outcome;
     atomic_bool failed; /* the first to set it writes outcome.error */
+    bool fell_back;     /* another store has served a rank */
     char phase[64];     /* completes "timed out while ..." */
     char component[32]; /* that is meant to serve the ranks */
     pid_t server;

@@ -46,6 +46,11 @@ const char *const figure_names[FIGURE_COUNT] = {
 void outcome_clear(struct outcome *outcome)
 {
     *outcome = (struct outcome){0};
+    outcome_clear_figures(outcome);
+}
+
+void outcome_clear_figures(struct outcome *outcome)
+{
     for (int i = 0; i < FIGURE_COUNT; i++)
         outcome->figures[i] = NAN;
 }

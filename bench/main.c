@@ -35,6 +35,8 @@ static void run_store(size_t store, uint32_t repeat)
     board_create(&report.job);
     supervise(host_job_on, name, label);
     *outcome = board->outcome;
+    if (board->fell_back)
+        outcome_clear_figures(outcome);
 }
 
 static void choose_stores(const struct options *options)

@@ -20,13 +20,17 @@ static void measure_init(void)
 static void confirm_store(void)
 {
     const char *store = store_in_use();
-    if (strcmp(store, SHMSTORE) == 0 && !memory_of(getpid()).maps_shmstore)
+    if (memory_of(getpid()).maps_shmstore)
+        store = SHMSTORE;
+    else if (strcmp(store, SHMSTORE) == 0)
         store = "hash";
     if (team.index == 0)
         snprintf(board->outcome.served_by, sizeof(board->outcome.served_by), "%s", store);
     team_meet();
-    if (board->job.simulated && strcmp(store, board->component) != 0)
+    if (board->job.simulated && strcmp(store, board->component) != 0) {
+        board->fell_back = true;
         fail("served by %s instead", store);
+    }
 }
 
 /* A real launcher's server is not ours to measure. */
@@ -53,6 +57,7 @@ void run_rank(void)
     measure_first_fence();
     measure_reading_peers();
     check_all_values();
+    confirm_store();
     measure_memory(FIGURE_MEMORY);
     measure_latency();
     if (board->job.readers > 1)

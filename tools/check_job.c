@@ -2,6 +2,7 @@
 #include "tools/check_job.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <pmix.h>
 #include <pmix_server.h>
 #include <signal.h>
@@ -50,12 +51,18 @@ static void start_server(char *folder)
 
 static void register_job(const pmix_proc_t *rank)
 {
-    pmix_info_t info[] = {
+    char host[HOST_NAME_MAX + 1] = "", *nodes, *ranks;
+    gethostname(host, HOST_NAME_MAX);
+    must(PMIx_generate_regex(host, &nodes), "PMIx_generate_regex");
+    must(PMIx_generate_ppn("0", &ranks), "PMIx_generate_ppn");
+    pmix_info_t info[6] = {
         {PMIX_JOB_SIZE, .value = {PMIX_UINT32, .data.uint32 = 1}},
         {PMIX_UNIV_SIZE, .value = {PMIX_UINT32, .data.uint32 = 1}},
         {PMIX_LOCAL_SIZE, .value = {PMIX_UINT32, .data.uint32 = 1}},
         {PMIX_LOCAL_PEERS, .value = {PMIX_STRING, .data.string = "0"}},
     };
+    PMIx_Info_load(&info[4], PMIX_NODE_MAP, nodes, PMIX_REGEX);
+    PMIx_Info_load(&info[5], PMIX_PROC_MAP, ranks, PMIX_REGEX);
     must(PMIx_server_register_nspace(rank->nspace, 1, info, sizeof(info) / sizeof(*info), NULL,
                                      NULL),
          "PMIx_server_register_nspace");

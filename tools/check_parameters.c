@@ -34,7 +34,7 @@ static pmix_list_t *file_settings(void)
     return settings;
 }
 
-const char *setting_of(const char *name)
+static const char *setting_of(const char *name)
 {
     char variable[2 * MAX_NAME];
     snprintf(variable, sizeof(variable), VARIABLE_PREFIX "%s", name);
@@ -45,6 +45,12 @@ const char *setting_of(const char *name)
         if (strcmp(setting->mbvfv_var, name) == 0)
             return setting->mbvfv_value;
     return NULL;
+}
+
+bool settings_name_shmstore(void)
+{
+    const char *stores = setting_of("gds");
+    return stores && *stores != '^' && strstr(stores, "shmstore");
 }
 
 /* The edit distance, whatever the case. `known` is shorter than MAX_NAME. */
@@ -141,7 +147,7 @@ static void check_value(struct checkup *checkup, const struct parameter *paramet
     spell(parameter - parameters, "", name);
     const char *value = setting_of(name);
     struct settings settings = {.direct_get = true};
-    if (!value)
+    if (!value || !*value)
         return;
     if (!parameter->parse(value, &settings))
         findings_add(&checkup->problems, "bad-value",

@@ -49,11 +49,10 @@ bool check_libpmix(struct checkup *checkup)
     checkup->libpmix = locate_libpmix();
     if (checkup->libpmix)
         check_unversioned_name(checkup);
-    if (libpmix_is_the_one_built_for())
+    const char *mismatch = libpmix_mismatch();
+    if (!mismatch)
         return true;
-    findings_add(&checkup->problems, "wrong-libpmix",
-                 text_format("shmstore was built for PMIx %s, but the libpmix in use is %s.",
-                             libpmix_version_built_for(), libpmix_version()),
+    findings_add(&checkup->problems, "wrong-libpmix", mismatch,
                  REBUILD ", or let LD_LIBRARY_PATH name the one that it was built for.");
     return false;
 }
@@ -85,12 +84,6 @@ static void check_loading(struct checkup *checkup)
     free(said);
 }
 
-static bool is_selected(void)
-{
-    const char *stores = setting_of("gds");
-    return stores && *stores != '^' && strstr(stores, "shmstore");
-}
-
 /* Alone and not selected, check tries what `shmstore run` would do, so this is just a note. */
 static void report_search_path(struct checkup *checkup)
 {
@@ -104,7 +97,7 @@ static void report_search_path(struct checkup *checkup)
                                  location->beside));
         return;
     }
-    bool needed = checkup->launcher != LAUNCHER_NONE || is_selected();
+    bool needed = checkup->launcher != LAUNCHER_NONE || settings_name_shmstore();
     findings_add(needed ? &checkup->problems : &checkup->notes, "plugin-not-on-path", cause,
                  text_format("Start the launcher with 'shmstore run --', or set " PATH_VARIABLE
                              "=%s.",

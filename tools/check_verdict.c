@@ -84,12 +84,20 @@ static bool read_counts(struct checkup *checkup, const char *message)
                             &checkup->other_gets) == 2;
 }
 
-/* The plugin is silent unless something is wrong, and then it names the cause. */
-static void read_complaint(struct checkup *checkup, const char *message)
+static bool is_explained(const struct checkup *checkup, const char *message)
 {
     for (size_t i = 0; i < checkup->problems.count; i++)
         if (strcmp(checkup->problems.items[i].cause, message) == 0)
-            return; /* from both the server and the rank */
+            return true; /* both the server and the rank have said it */
+    if (after(message, "PMIX_MCA_"))
+        return findings_have(&checkup->problems, "bad-value");
+    return checkup->launcher != LAUNCHER_NONE && !checkup->server_offers &&
+           !strstr(message, "built for");
+}
+
+/* The plugin is silent unless something is wrong, and then it names the cause. */
+static void read_complaint(struct checkup *checkup, const char *message)
+{
     if (strstr(message, "built for"))
         findings_add(&checkup->problems, "wrong-libpmix", message,
                      text_format("Replace %s with a plugin that was built against this libpmix.",
@@ -110,7 +118,7 @@ static const char *read_transcript(struct checkup *checkup, char *transcript)
         checkup->like_previous_rank |= after(line, SAYS_ALIKE) != NULL;
         checkup->job_ran |= after(line, SAYS_DONE) != NULL;
         failure = failure ?: after(line, SAYS_FAILED);
-        if (message && !read_counts(checkup, message))
+        if (message && !read_counts(checkup, message) && !is_explained(checkup, message))
             read_complaint(checkup, message);
     }
     return failure;
@@ -131,15 +139,13 @@ static const char *cure_for_server(const struct checkup *checkup)
 
 static void report_server(struct checkup *checkup)
 {
-    const char *stores = setting_of("gds");
-    findings_add(&checkup->problems, "server-lacks-shmstore",
-                 text_format("The launcher's server (PMIx %s) offers only %s%s.",
-                             getenv("PMIX_VERSION") ?: "of unknown version",
-                             getenv("PMIX_GDS_MODULE") ?: "other stores",
-                             stores && *stores != '^' && strstr(stores, "shmstore")
-                                 ? ", although the ranks' settings name shmstore"
-                                 : ""),
-                 cure_for_server(checkup));
+    findings_add(
+        &checkup->problems, "server-lacks-shmstore",
+        text_format("The launcher's server (PMIx %s) offers only %s%s.",
+                    getenv("PMIX_VERSION") ?: "of unknown version",
+                    getenv("PMIX_GDS_MODULE") ?: "other stores",
+                    settings_name_shmstore() ? ", although the ranks' settings name shmstore" : ""),
+        cure_for_server(checkup));
 }
 
 /* A symptom is reported only if no cause is known. */

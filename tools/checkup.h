@@ -52,8 +52,8 @@ void check_parameters(struct checkup *checkup);
 void check_with_job(struct checkup *checkup);
 void check_machine(struct checkup *checkup);
 
-/* After check_plugin: a parameter of any component, from the environment or a file; or NULL. */
-const char *setting_of(const char *name);
+/* After locate_plugin: whether the environment or a parameter file selects the store. */
+bool settings_name_shmstore(void);
 
 void checkup_print(const struct checkup *checkup);
 void checkup_print_json(const struct checkup *checkup);

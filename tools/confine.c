@@ -35,7 +35,7 @@ static bool become(uid_t user)
 
 const char *confine_for_decoding(uid_t server_user)
 {
-    if (!libpmix_is_the_one_built_for())
+    if (libpmix_mismatch())
         errx(EXIT_FAILURE,
              "this is not the libpmix that shmstore was built for: run shmstore check");
     closefrom(STDERR_FILENO + 1);

@@ -9,6 +9,7 @@
 #include <libgen.h>
 #include <pmix.h>
 
+#include "adapter/release.h"
 #include "tools/text.h"
 
 char *locate_libpmix(void)
@@ -34,9 +35,13 @@ const char *libpmix_version_built_for(void)
     return version;
 }
 
-bool libpmix_is_the_one_built_for(void)
+const char *libpmix_mismatch(void)
 {
-    return strcmp(libpmix_version(), libpmix_version_built_for()) == 0;
+    static struct ds_error error;
+    if (strcmp(libpmix_version(), libpmix_version_built_for()) != 0)
+        return text_format("shmstore was built for PMIx %s, but the libpmix in use is %s.",
+                           libpmix_version_built_for(), libpmix_version());
+    return release_matches(&error) ? NULL : error.text;
 }
 
 static char *plugin_in(const char *folder)

@@ -20,7 +20,9 @@ char *locate_libpmix(void);
 /* Both as in "4.2.2". */
 const char *libpmix_version(void);
 const char *libpmix_version_built_for(void);
-bool libpmix_is_the_one_built_for(void);
+
+/* Why this program must not touch libpmix's internals, or NULL. */
+const char *libpmix_mismatch(void);
 
 /* Has libpmix read its parameters, without starting it. */
 struct location locate_plugin(void);

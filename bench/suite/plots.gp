@@ -45,7 +45,7 @@ set title sprintf("8 local ranks read every peer, other nodes simulated (%s)", p
 set ylabel "milliseconds"
 plot "scale.tsv" using 1:"peer_read_ms" linestyle 1 title peer, \
      "" using 1:"shmstore_read_ms":xtic(1) linestyle 2 title "shmstore", \
-     "" using 1:(column("peer_sampled") ? column("peer_read_ms") : NaN) \
+     "" using 1:(column("peer_sampled") > 0 ? column("peer_read_ms") : NaN) \
          with points linestyle 3 title "extrapolated"
 
 set output "memory.svg"
@@ -53,7 +53,7 @@ set title sprintf("The node's memory: server and 8 ranks, other nodes simulated 
 set ylabel "proportional set size (MiB)"
 plot "scale.tsv" using 1:"peer_mib" linestyle 1 title peer, \
      "" using 1:"shmstore_mib":xtic(1) linestyle 2 title "shmstore", \
-     "" using 1:(column("peer_sampled") ? column("peer_mib") : NaN) \
+     "" using 1:(column("peer_sampled") > 0 ? column("peer_mib") : NaN) \
          with points linestyle 3 title "before it had read every peer"
 
 set output "mpi-init.svg"

@@ -1,5 +1,7 @@
 #include "tests/api/heap.h"
 
+#include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -10,12 +12,11 @@ void *__libc_realloc(void *block, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
 
 _Thread_local unsigned long heap_calls;
-_Thread_local bool heap_exhausted;
+_Thread_local unsigned long heap_limit = ULONG_MAX;
 
 static bool granted(void)
 {
-    heap_calls++;
-    return !heap_exhausted;
+    return ++heap_calls <= heap_limit;
 }
 
 EXPORTED void *malloc(size_t size)

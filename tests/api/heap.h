@@ -2,9 +2,7 @@
 #ifndef TESTS_API_HEAP_H
 #define TESTS_API_HEAP_H
 
-#include <stdbool.h>
-
 extern _Thread_local unsigned long heap_calls;
-extern _Thread_local bool heap_exhausted;
+extern _Thread_local unsigned long heap_limit; /* calls past this many fail */
 
 #endif

@@ -1,4 +1,5 @@
 /* views CASE: one rank of a test of shmstore.h, on two nodes with two ranks each. */
+#include <limits.h>
 #include <shmstore.h>
 #include <stdio.h>
 #include <string.h>
@@ -260,17 +261,28 @@ static void test_lifetime(void)
     EXPECT(mapped_segments() == 0);
 }
 
+/* Fails each allocation in turn. If the loader's fail, the plugin is not found. */
+static shmstore_handle *open_short_of_memory(const char *key)
+{
+    shmstore_handle *handle = NULL;
+    bool reported = false;
+    for (unsigned long allowed = 0; handle == NULL; allowed++) {
+        heap_limit = heap_calls + allowed;
+        shmstore_status status = shmstore_open(NULL, key, &handle);
+        heap_limit = ULONG_MAX;
+        reported |= status == SHMSTORE_NO_MEMORY;
+        EXPECT(allowed < 100 && (status == SHMSTORE_OK) == (handle != NULL));
+    }
+    EXPECT(reported);
+    return handle;
+}
+
 static void test_allocation(void)
 {
     shmstore_bytes views[RANKS];
     start();
     publish("bytes", 0, 128);
-    heap_exhausted = true;
-    shmstore_status status = failed_open(NULL, "bytes");
-    heap_exhausted = false;
-    EXPECT(status == SHMSTORE_NO_MEMORY);
-
-    shmstore_handle *handle = open_key("bytes");
+    shmstore_handle *handle = open_short_of_memory("bytes");
     EXPECT(shmstore_view(handle, 0, views) == SHMSTORE_OK);
     heap_calls = 0;
     for (uint32_t i = 0; i < 1000; i++) {

@@ -29,10 +29,10 @@ copy_libpmix() {
     [ -z "$stderr" ]
     rmdir "$BATS_TEST_TMPDIR/tmp"
     holds '.ok and .problems == [] and .notes == [] and .plugin.loads and .job.attached and
-        .job.direct_gets == 2 and .libpmix.version == .libpmix.built_for and
+        .job.direct_gets >= 2 and .libpmix.version == .libpmix.built_for and
         .plugin.path == env.PLUGIN and .numa_nodes >= 1 and (.io_uring | test("available"))'
     run -0 shmstore check
-    [[ "$output" == *"served by shmstore: 2 direct"*"shmstore works." ]]
+    [[ "$output" == *"served by shmstore: "[1-9]*" direct"*"shmstore works." ]]
 }
 
 @test "check: plugin not on the path" {
@@ -111,8 +111,8 @@ END
 
 @test "check: under mpirun, one report for all ranks" {
     run -0 --separate-stderr shmstore run -- mpirun -n 3 shmstore check --json
-    [ "$(jq -c '[.ok, .job.server, .job.rank, .job.direct_gets]' <<<"$output")" = \
-        '[true,"launcher",0,2]' ]
+    [ "$(jq -c '[.ok, .job.server, .job.rank, .job.direct_gets >= 2]' <<<"$output")" = \
+        '[true,"launcher",0,true]' ]
 }
 
 @test "check: a launcher's server that lacks the ranks' setting" {

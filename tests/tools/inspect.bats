@@ -31,7 +31,7 @@ has_line() {
     [ "$output" = "shmstore: no job that you may see uses shmstore on this node" ]
 }
 
-@test "ls: its counts agree with dump, and its pages with the segment's file" {
+@test "ls: its counts agree with dump" {
     during_job 0 'shmstore ls --json; shmstore dump --json job; echo "$LAUNCH_SERVER_PID"'
     [ -z "$stderr" ]
     output="$(jq -s . <<<"$output")"
@@ -62,8 +62,8 @@ has_line() {
 
 @test "ls, dump: a real mpirun job" {
     run -0 alone shmstore run -- mpirun -n 2 publish \
-        'shmstore ls --json | jq .[0].ranks; shmstore dump "$PMIX_NAMESPACE" 1 round;
-        shmstore dump --json "$PMIX_NAMESPACE" | jq "any(.type == \"undecoded\")"'
+        'shmstore ls --json | jq -M .[0].ranks; shmstore dump "$PMIX_NAMESPACE" 1 round;
+        shmstore dump --json "$PMIX_NAMESPACE" | jq -M "any(.type == \"undecoded\")"'
     [ "$output" = $'2\nrank 1 local "round" = uint32 201\nfalse' ]
 }
 
