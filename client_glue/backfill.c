@@ -14,7 +14,12 @@ void backfill_reset(void)
 
 static pmix_status_t copy_value(pmix_rank_t rank, struct ds_name key, struct ds_bytes bytes)
 {
-    if (private_hides(rank, key))
+    /* A reply from the server may have overwritten a private value in hash. */
+    const struct private_entry *entry = private_find(rank, key);
+    if (entry != NULL && entry->state == PRIVATE_VALUE)
+        return hash_store(attachment.self.nspace, rank, PMIX_INTERNAL, key.text,
+                          (pmix_value_t *)&entry->value);
+    if (entry != NULL && entry->state == PRIVATE_IN_HASH)
         return PMIX_SUCCESS;
     pmix_value_t value;
     pmix_status_t status = decode_value(bytes, &value);
@@ -145,7 +150,11 @@ static bool copy_for(struct ds_segment segment, const struct fetch *request)
                                        : copy_key(segment, rank, request->key);
     if (PMIX_RANK_IS_VALID(rank))
         return copy_rank(segment, rank);
-    return (rank != PMIX_RANK_WILDCARD && may_read_nodes(request)) || copy_job_data(segment);
+    if (rank == PMIX_RANK_WILDCARD)
+        return copy_job_data(segment);
+    return may_read_nodes(request) ||
+           (copy_job_data(segment) && ds_walk_table(segment, TABLE_LOCAL, copy_entry, NULL) &&
+            ds_walk_table(segment, TABLE_REMOTE, copy_entry, NULL));
 }
 
 pmix_status_t backfill_for(struct ds_segment segment, const struct fetch *request)

@@ -139,8 +139,40 @@ static bool note_refresh(struct ds_segment segment, const struct fetch *request)
     return true;
 }
 
+static bool names_realm(const struct fetch *request)
+{
+    for (const pmix_info_t *info = request->qualifiers; info < request->qualifiers + request->count;
+         info++)
+        if (HAS_KEY(info, PMIX_NODE_INFO) || HAS_KEY(info, PMIX_APP_INFO) ||
+            HAS_KEY(info, PMIX_SESSION_INFO))
+            return true;
+    return false;
+}
+
+/* A get that names no rank, as with a NULL proc, finds this rank's own put before any other's. */
+static bool means_own_put(struct ds_segment segment, const struct fetch *request)
+{
+    uint32_t row;
+    return request->proc->rank == PMIX_RANK_UNDEF && request->key != NULL &&
+           key_kind(request->key) == REALM_JOB && request->scope == PMIX_SCOPE_UNDEF &&
+           !names_realm(request) && private_hides(attachment.self.rank, ds_name_of(request->key)) &&
+           !find_first_row(segment, TABLE_RANK, request->key, &row) &&
+           (find_first_row(segment, TABLE_LOCAL, request->key, &row) ||
+            find_first_row(segment, TABLE_REMOTE, request->key, &row));
+}
+
+static pmix_status_t fetch_own_put(struct ds_segment segment, const struct fetch *request)
+{
+    struct fetch own = *request;
+    own.proc = &attachment.self;
+    pmix_status_t status = backfill_for(segment, &own);
+    return status == PMIX_SUCCESS ? hash_fetch(&own) : status;
+}
+
 static pmix_status_t fetch_with(struct ds_segment segment, const struct fetch *request)
 {
+    if (means_own_put(segment, request) && fetch_own_put(segment, request) == PMIX_SUCCESS)
+        return PMIX_SUCCESS;
     struct question question = {.rank = request->proc->rank};
     struct answer answer;
     enum verdict verdict = VERDICT_UNSURE;

@@ -11,6 +11,12 @@ static void remove_value(struct job *job, pmix_rank_t rank, pmix_scope_t scope, 
     ds_writer_remove(job->writer, TABLE_RANK, rank, key); /* as hash does */
 }
 
+/* In a fence over two jobs, PMIx 4 and 5 may number one job's ranks on from the other's last. */
+static bool is_rank_of(const struct job *job, pmix_rank_t rank)
+{
+    return job->nspace->nprocs != 0 ? rank < job->nspace->nprocs : PMIX_RANK_IS_VALID(rank);
+}
+
 pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
                           pmix_kval_t *pair)
 {
@@ -19,7 +25,7 @@ pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t
         return hash->store(proc, scope, pair);
     }
     bool reserved = key_is_reserved(pair->key);
-    if (!PMIX_RANK_IS_VALID(proc->rank) || pair->value == NULL ||
+    if (!is_rank_of(job, proc->rank) || pair->value == NULL ||
         (reserved && key_kind(pair->key) & KIND_CONTAINER))
         return hash->store(proc, scope, pair);
 
