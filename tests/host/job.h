@@ -25,6 +25,7 @@ struct job {
     uid_t uid;
     gid_t gid;
     pmix_proc_t parent; /* who spawned it; an empty namespace if nobody did */
+    uint32_t universe;  /* the session's size, which its jobs must agree on; 0 is twice the job's */
 };
 
 static inline uint32_t job_node_of(const struct job *job, pmix_rank_t rank)

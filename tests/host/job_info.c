@@ -95,7 +95,7 @@ static pmix_rank_t app_leader(const struct job *job, uint32_t app)
 static void *add_session_keys(void *list, const struct job *job)
 {
     add_u32(list, PMIX_SESSION_ID, JOB_SESSION_ID);
-    add_u32(list, PMIX_UNIV_SIZE, 2 * job->size);
+    add_u32(list, PMIX_UNIV_SIZE, job->universe ?: 2 * job->size);
     add_text(list, PMIX_CLUSTER_ID, "cluster");
     add_text(list, PMIX_RM_NAME, "launch");
     add_text(list, "host.session", "session %d", JOB_SESSION_ID);

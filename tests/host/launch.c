@@ -118,6 +118,7 @@ static struct options parse_options(int argc, char **argv)
     for (int letter; (letter = getopt_long(argc, argv, "+", known, NULL)) != -1;)
         set_option(&options, letter, optarg);
     options.job.size = options.nodes * options.job.ranks_per_node;
+    options.job.universe = 2 * options.job.size;
     options.command = argv + optind;
     if (optind == argc || options.job.apps > options.job.size)
         fail_usage();
