@@ -28,6 +28,9 @@ enum {
     GET_EXPANDS_STRINGS = LIBPMIX_SERIES < 500,
     /* Of two values for one key of a session, a client finds the first. */
     FIRST_SESSION_VALUE_WINS = LIBPMIX_SERIES < 700,
+    /* What an optional get gives for a key that a known node lacks. */
+    STATUS_OF_NODE_MISS =
+        LIBPMIX_SERIES >= 601 ? PMIX_ERR_DATA_VALUE_NOT_FOUND : PMIX_ERR_NOT_FOUND,
 };
 
 #if LIBPMIX_SERIES >= 700

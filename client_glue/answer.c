@@ -43,7 +43,10 @@ enum verdict answer_fetch(struct ds_segment segment, const struct question *ques
     /* After a miss hash may look among the job's values, where keys of a realm never are. */
     bool final = result == DS_ABSENT && (question->key.kind & KIND_REALM) != REALM_JOB &&
                  !attachment.misses_in_doubt && !attachment.realm_misses_in_doubt;
-    return final ? VERDICT_MISSING : VERDICT_UNSURE;
+    if (!final)
+        return VERDICT_UNSURE;
+    return realm == REALM_NODE && question->rank != PMIX_RANK_WILDCARD ? VERDICT_NODE_LACKS
+                                                                       : VERDICT_MISSING;
 }
 
 bool find_rank_value(struct ds_segment segment, pmix_rank_t rank, const char *key,

@@ -10,8 +10,19 @@
 enum verdict {
     VERDICT_FOUND,
     VERDICT_MISSING,
-    VERDICT_UNSURE, /* only hash can tell */
+    VERDICT_NODE_LACKS, /* a miss with a status of its own */
+    VERDICT_UNSURE,     /* only hash can tell */
 };
+
+DS_INLINE bool is_miss(enum verdict verdict)
+{
+    return verdict == VERDICT_MISSING || verdict == VERDICT_NODE_LACKS;
+}
+
+DS_INLINE pmix_status_t status_of_miss(enum verdict verdict)
+{
+    return verdict == VERDICT_NODE_LACKS ? STATUS_OF_NODE_MISS : PMIX_ERR_NOT_FOUND;
+}
 
 struct answer {
     const pmix_value_t *private; /* or NULL, and then: */

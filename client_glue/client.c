@@ -104,6 +104,10 @@ static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kva
 {
     struct held_segment held;
     pmix_status_t status = begin(proc->nspace, &held);
+    /* A refresh of the wildcard rank stores all of the job's data again. */
+    if (held.mapping != NULL && pair->key != NULL &&
+        array_is_published(held.mapping->segment, pair))
+        return end(&held, status);
     if (held.mapping != NULL && pair->key != NULL && !note_store(proc->rank, scope, pair)) {
         status = leave(&held);
         say("%s:%u goes on with hash: its own value for %s could not be kept beside the segment",
@@ -123,19 +127,27 @@ static bool uncover(const struct ds_entry *entry, void *context)
            private_set(entry->row, entry->key.text, PRIVATE_FALLBACK, NULL);
 }
 
-/* A refresh replaces this rank's values for another by the published ones. From PMIx 5 on it does
- * so with internal stores, which must not hide later values. */
+static bool is_not_job_data(const struct private_entry *entry, void *segment)
+{
+    struct ds_bytes bytes;
+    return ds_lookup(*(struct ds_segment *)segment, TABLE_RANK, entry->rank, entry->key, &bytes) !=
+           DS_FOUND;
+}
+
+/* A refresh replaces this rank's values for another by the published ones. From PMIx 5 on it may
+ * do so with internal stores, which must not hide later values. For a local rank those even
+ * include keys that the segment does not have yet. */
 static bool note_refresh(struct ds_segment segment, const struct fetch *request)
 {
     pmix_rank_t rank = request->proc->rank;
-    for (size_t i = 0; i < request->count && rank != attachment.self.rank; i++) {
+    if (!PMIX_RANK_IS_VALID(rank) || rank == attachment.self.rank)
+        return true;
+    for (size_t i = 0; i < request->count; i++)
         if (HAS_KEY(&request->qualifiers[i], PMIX_GET_REFRESH_CACHE) &&
-            is_set(&request->qualifiers[i])) {
-            hash_take_name();
+            is_set(&request->qualifiers[i]))
             return ds_walk_row(segment, TABLE_REMOTE, rank, uncover, NULL) &&
-                   ds_walk_row(segment, TABLE_LOCAL, rank, uncover, NULL);
-        }
-    }
+                   ds_walk_row(segment, TABLE_LOCAL, rank, uncover, NULL) &&
+                   private_demote(rank, is_not_job_data, &segment);
     return true;
 }
 
@@ -181,8 +193,8 @@ static pmix_status_t fetch_with(struct ds_segment segment, const struct fetch *r
         read_key(&question, segment, request->key))
         verdict = answer_fetch(segment, &question, &answer);
 
-    if (verdict == VERDICT_MISSING)
-        return PMIX_ERR_NOT_FOUND;
+    if (is_miss(verdict))
+        return status_of_miss(verdict);
     if (verdict == VERDICT_FOUND && answer.private == NULL)
         return append_decoded(request->found, request->key, answer.published);
     if (!note_refresh(segment, request))
@@ -205,10 +217,12 @@ static pmix_status_t accept_reply(pmix_buffer_t *reply, pmix_list_t *passed)
 {
     struct held_segment held;
     pmix_status_t status = begin(NULL, &held);
-    if (status == PMIX_SUCCESS &&
-        (held.mapping == NULL || !reply_is_published(held.mapping->segment, reply)))
-        status = hash_accept(reply, passed);
-    return end(&held, status);
+    if (status != PMIX_SUCCESS ||
+        (held.mapping != NULL && reply_is_published(held.mapping->segment, reply)))
+        return end(&held, status);
+    /* hash now has copies that can go out of date, and PMIx 5 and 6 refresh no other store. */
+    hash_take_name();
+    return end(&held, hash_accept(reply, passed));
 }
 
 bool client_start(bool direct_get)

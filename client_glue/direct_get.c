@@ -26,9 +26,9 @@ DS_INLINE pmix_value_t *deliver(const struct answer *answer)
     return value;
 }
 
-/* Gives false to pass the get on. Otherwise *value is the answer, or NULL for a final miss. */
+/* Gives false to pass the get on. Otherwise *value is the answer, or NULL and *miss says why. */
 DS_INLINE bool try_get(pmix_rank_t rank, const char *key, const pmix_info_t info[], size_t count,
-                       pmix_value_t **value)
+                       pmix_value_t **value, pmix_status_t *miss)
 {
     struct ds_mapping *mapping = ds_reader_live(&attachment.reader);
     struct question question;
@@ -45,7 +45,8 @@ DS_INLINE bool try_get(pmix_rank_t rank, const char *key, const pmix_info_t info
     if (verdict == VERDICT_FOUND)
         return (*value = deliver(&answer)) != NULL;
     *value = NULL;
-    return verdict == VERDICT_MISSING && question.optional;
+    *miss = status_of_miss(verdict);
+    return is_miss(verdict) && question.optional;
 }
 
 __attribute__((noinline)) static pmix_status_t pass_on(const pmix_proc_t *proc, const char key[],
@@ -53,10 +54,6 @@ __attribute__((noinline)) static pmix_status_t pass_on(const pmix_proc_t *proc, 
                                                        pmix_value_t **value)
 {
     atomic_fetch_add_explicit(&passed_on, 1, memory_order_relaxed);
-    /* PMIx 5 and 6 refresh only a store named hash. */
-    for (size_t i = 0; attachment.direct && info != NULL && i < count; i++)
-        if (HAS_KEY(&info[i], PMIX_GET_REFRESH_CACHE))
-            hash_take_name();
     return libpmix_get(proc, key, info, count, value);
 }
 
@@ -70,13 +67,14 @@ static pmix_status_t direct_get(const pmix_proc_t *proc, const char key[], const
         return pass_on(proc, key, info, count, value);
 
     pmix_value_t *found;
-    bool answered = try_get(proc->rank, key, info, count, &found);
+    pmix_status_t status = PMIX_SUCCESS;
+    bool answered = try_get(proc->rank, key, info, count, &found, &status);
     ds_epoch_leave(self);
     if (DS_UNLIKELY(!answered))
         return pass_on(proc, key, info, count, value);
     ds_thread_count(self);
     *value = found;
-    return found != NULL ? PMIX_SUCCESS : PMIX_ERR_NOT_FOUND;
+    return status;
 }
 
 bool direct_get_install(struct ds_error *error)

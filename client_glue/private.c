@@ -78,6 +78,22 @@ bool private_set(pmix_rank_t rank, const char *key, enum private_state state,
     return true;
 }
 
+bool private_demote(pmix_rank_t rank, bool (*chosen)(const struct private_entry *, void *context),
+                    void *context)
+{
+    if (private_values == NULL)
+        return true;
+    /* With room made first, replacing entries moves none. */
+    struct private_table *table = table_with_room();
+    for (uint32_t i = 0; table != NULL && i <= table->mask; i++) {
+        const struct private_entry *entry = table->slots[i];
+        if (entry != NULL && entry->rank == rank && entry->state == PRIVATE_VALUE &&
+            chosen(entry, context) && !private_set(rank, entry->key, PRIVATE_FALLBACK, NULL))
+            return false;
+    }
+    return table != NULL;
+}
+
 void private_clear(void)
 {
     struct private_table *table = atomic_exchange(&private_values, NULL);

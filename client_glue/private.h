@@ -66,6 +66,10 @@ static inline bool private_hides(pmix_rank_t rank, struct ds_name name)
 /* Copies the value, which only PRIVATE_VALUE needs. Gives false for lack of memory. */
 bool private_set(pmix_rank_t rank, const char *key, enum private_state state,
                  const pmix_value_t *value);
+
+/* Turns those of a rank's values that `chosen` picks into PRIVATE_FALLBACK. */
+bool private_demote(pmix_rank_t rank, bool (*chosen)(const struct private_entry *, void *context),
+                    void *context);
 void private_clear(void);
 
 #endif

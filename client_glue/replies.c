@@ -4,20 +4,66 @@
 #include "adapter/kval.h"
 #include "client_glue/answer.h"
 
-static bool is_published(struct ds_segment segment, pmix_rank_t rank, const pmix_kval_t *pair)
+static bool is_same(struct ds_bytes published, const pmix_value_t *value)
 {
-    struct ds_key_id key;
-    struct ds_bytes published;
     struct encoded sent;
-    if (ds_find_key(segment, ds_name_of(pair->key), &key) != DS_FOUND ||
-        find_published(segment, rank, key, &published) != DS_FOUND ||
-        encode_value(pair->value, &sent) != PMIX_SUCCESS)
+    if (encode_value(value, &sent) != PMIX_SUCCESS)
         return false;
     bool same =
         sent.bytes.tag == published.tag && sent.bytes.size == published.size &&
         (published.size == 0 || memcmp(sent.bytes.data, published.data, published.size) == 0);
     release_encoded(&sent);
     return same;
+}
+
+static bool is_published(struct ds_segment segment, pmix_rank_t rank, const pmix_kval_t *pair)
+{
+    struct ds_key_id key;
+    struct ds_bytes published;
+    return ds_find_key(segment, ds_name_of(pair->key), &key) == DS_FOUND &&
+           find_published(segment, rank, key, &published) == DS_FOUND &&
+           is_same(published, pair->value);
+}
+
+/* hash starts an array with the name of whom it describes. */
+static bool find_row(struct ds_segment segment, const char *key, const pmix_value_t *name,
+                     enum table *table, uint32_t *row)
+{
+    bool is_text = name->type == PMIX_STRING;
+    *row = name->data.uint32;
+    if (strcmp(key, PMIX_NODE_INFO_ARRAY) == 0) {
+        *table = TABLE_NODE;
+        return find_node(segment, is_text ? name->data.string : NULL, *row, row);
+    }
+    if (strcmp(key, PMIX_SESSION_INFO_ARRAY) == 0) {
+        *table = TABLE_SESSION;
+        *row = 0;
+        return true;
+    }
+    *table = strcmp(key, PMIX_PROC_DATA) == 0 ? TABLE_RANK : TABLE_APP;
+    return *table == TABLE_RANK
+               ? name->type == PMIX_PROC_RANK
+               : name->type == PMIX_UINT32 && strcmp(key, PMIX_APP_INFO_ARRAY) == 0;
+}
+
+bool array_is_published(struct ds_segment segment, const pmix_kval_t *pair)
+{
+    size_t count = 0;
+    const pmix_info_t *infos = key_kind(pair->key) & KIND_CONTAINER && pair->value != NULL
+                                   ? infos_in(pair->value, &count)
+                                   : NULL;
+    enum table table;
+    uint32_t row;
+    if (count == 0 || !find_row(segment, pair->key, &infos->value, &table, &row))
+        return false;
+    for (const pmix_info_t *info = infos + 1; info < infos + count; info++) {
+        struct ds_bytes published;
+        bool names_node = table == TABLE_NODE && key_kind(info->key) & KIND_IDENTITY;
+        if (!names_node && (ds_lookup(segment, table, row, info->key, &published) != DS_FOUND ||
+                            !is_same(published, &info->value)))
+            return false;
+    }
+    return true;
 }
 
 static void note_copy(pmix_rank_t rank, const char *key)
@@ -60,11 +106,10 @@ static bool part_is_published(struct ds_segment segment, pmix_byte_object_t part
     PMIX_LOAD_BUFFER(server, &buffer, part.bytes, part.size);
 
     bool published = false, named = unpack_from(server, &buffer, &proc, PMIX_PROC) == PMIX_SUCCESS;
-    if (named && !is_own_nspace(proc.nspace))
-        hash_take_name();
-    else if (named && unpack_kvals(server, &buffer, &pairs) == PMIX_SUCCESS)
+    bool own = named && is_own_nspace(proc.nspace);
+    if (own && unpack_kvals(server, &buffer, &pairs) == PMIX_SUCCESS)
         published = pairs_are_published(segment, proc.rank, &pairs);
-    else
+    else if (own || !named)
         attachment.misses_in_doubt = true;
     PMIX_LIST_DESTRUCT(&pairs);
     PMIX_DESTRUCT(&buffer);

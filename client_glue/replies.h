@@ -10,4 +10,7 @@
  * it has been noted among the private values. The buffer is left as it was. */
 bool reply_is_published(struct ds_segment segment, const pmix_buffer_t *reply);
 
+/* Whether the pair is a rank's, node's, app's or session's array of which the segment has all. */
+bool array_is_published(struct ds_segment segment, const pmix_kval_t *pair);
+
 #endif
