@@ -1,0 +1,113 @@
+/* Preloaded: makes calls fail that come from the plugin itself. A call is named after its function
+ * and the plugin's part of its stack, as in "malloc@9c20@51f3". addr2line explains the numbers.
+ *
+ * FAIL_IN      the program that is affected
+ * FAIL_CALL    the call that fails; just "malloc" is any call of that function
+ * FAIL_AFTER   nothing fails until this file exists
+ * FAIL_MODE    "once", or else every later call of that function fails too
+ * FAIL_LOG     a file that gets the name of each call that failed, or of each one that was made if
+ *              FAIL_CALL is unset */
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_FRAMES = 32,
+    CALL_SIZE = 32 + MAX_FRAMES * sizeof("@ffffffff"),
+};
+
+static const char *wanted, *trigger;
+static bool once;
+static int log_fd = -1;
+static atomic_bool has_failed;
+static _Thread_local bool busy __attribute__((tls_model("initial-exec")));
+
+/* Zero for code that is not the plugin's. */
+static uintptr_t offset_in_plugin(void *address)
+{
+    struct dl_find_object object;
+    if (_dl_find_object(address, &object) != 0)
+        return 0;
+    const char *path = object.dlfo_link_map->l_name;
+    return strstr(path, "pmix_mca_gds_shmstore.so") != NULL
+               ? (uintptr_t)address - (uintptr_t)object.dlfo_map_start
+               : 0;
+}
+
+static void name_call(const char *function, char call[CALL_SIZE])
+{
+    void *frames[MAX_FRAMES];
+    call = stpcpy(call, function);
+    for (int i = 0, count = backtrace(frames, MAX_FRAMES); i < count; i++) {
+        uint32_t offset = offset_in_plugin(frames[i]);
+        if (offset != 0)
+            call += sprintf(call, "@%x", offset - 1);
+    }
+}
+
+static bool is_wanted(const char *call, size_t function_length)
+{
+    if (strncmp(call, wanted, function_length) != 0 || strcspn(wanted, "@") != function_length)
+        return false;
+    if (has_failed)
+        return !once;
+    return (wanted[function_length] == '\0' || strcmp(call, wanted) == 0) &&
+           (trigger == NULL || access(trigger, F_OK) == 0);
+}
+
+static bool should_fail(const char *function, void *caller)
+{
+    if (log_fd < 0 || busy || offset_in_plugin(caller) == 0)
+        return false;
+    int saved_errno = errno;
+    char call[CALL_SIZE];
+    busy = true;
+    name_call(function, call);
+    bool fail = wanted != NULL && is_wanted(call, strlen(function));
+    if (fail || wanted == NULL)
+        dprintf(log_fd, "%s\n", call);
+    if (fail)
+        has_failed = true;
+    busy = false;
+    errno = saved_errno;
+    return fail;
+}
+
+__attribute__((constructor)) static void read_settings(void)
+{
+    const char *program = getenv("FAIL_IN"), *log = getenv("FAIL_LOG"), *mode = getenv("FAIL_MODE");
+    if (program == NULL || log == NULL || strcmp(program, program_invocation_short_name) != 0)
+        return;
+    backtrace(&(void *){NULL}, 1); /* the first one loads a library */
+    wanted = getenv("FAIL_CALL");
+    trigger = getenv("FAIL_AFTER");
+    once = mode != NULL && strcmp(mode, "once") == 0;
+    log_fd = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+}
+
+/* All of these take at most six words and return one, so one signature passes them all on. */
+#define FALLIBLE(function, failure, cause)                                                         \
+    __attribute__((visibility("default"))) long fallible_##function(long, long, long, long, long,  \
+                                                                    long) __asm__(#function);      \
+    long fallible_##function(long a, long b, long c, long d, long e, long f)                       \
+    {                                                                                              \
+        static long (*_Atomic real)(long, long, long, long, long, long);                           \
+        if (should_fail(#function, __builtin_return_address(0))) {                                 \
+            errno = (cause);                                                                       \
+            return (failure);                                                                      \
+        }                                                                                          \
+        if (real == NULL)                                                                          \
+            real = dlsym(RTLD_NEXT, #function);                                                    \
+        return real(a, b, c, d, e, f);                                                             \
+    }
+
+#include "tests/faults/fallible.h"

@@ -1,0 +1,78 @@
+# Runs jobs of tests/faults/rank, first under hash and then under shmstore.
+# shellcheck shell=bash disable=SC2154 # bats sets output, stderr and their kin
+
+load ../common
+
+# A folder that other users can enter, which the build folder and bats's own may not be.
+setup() {
+    STAGE="$(mktemp -d /tmp/faults.XXXXXX)"
+    install -d -m 1777 "$STAGE" "$STAGE/tmp"
+    install -d -m 755 "$STAGE"/{bin,plugin,empty}
+    install -m 755 "$BUILD"/tests/faults/* "$BUILD/tests/host/launch" "$SOURCE/tests/faults/meet" \
+        "$STAGE/bin"
+    install -m 755 "$PLUGIN" "$STAGE/plugin"
+    export STAGE PATH="$STAGE/bin:$PATH" TMPDIR="$STAGE/tmp"
+    export PMIX_MCA_mca_base_component_path="$STAGE/plugin"
+    cd "$STAGE" || return
+}
+
+teardown() {
+    rm -rf "$STAGE"
+}
+
+# both FUNCTION ARGUMENT...: calls it with each store selected.
+both() {
+    PMIX_MCA_gds=hash "$@"
+    PMIX_MCA_gds=shmstore "$@"
+}
+
+on_hash() {
+    [ "$PMIX_MCA_gds" = hash ]
+}
+
+# job COMMAND...: runs a launcher, which must succeed.
+job() {
+    echo "under $PMIX_MCA_gds: $*"
+    run -0 --separate-stderr "$@"
+}
+
+# lines_like COUNT PATTERN: that many lines of the job's output are just PATTERN.
+lines_like() {
+    [ "$(grep -cxE "$2" <<<"$output")" = "$1" ]
+}
+
+# ranks_read COUNT SOURCES [COUNT SOURCES]...: where the ranks found each exchange's values, as
+# patterns. Under hash, all must say "hash".
+ranks_read() {
+    local total=0
+    while (($# > 0)); do
+        on_hash || lines_like "$1" "ranks read: $2"
+        total=$((total + $1))
+        shift 2
+    done
+    lines_like "$total" "ranks read:.*"
+    ! on_hash || lines_like "$total" "ranks read:( hash)+"
+}
+
+# complaints COUNT [PATTERN]: stderr has that many lines, all of them ours, or none under hash.
+complaints() {
+    local expected=$1
+    ! on_hash || expected=0
+    [ "${#stderr_lines[@]}" = "$expected" ]
+    [ "$(grep -cE "^shmstore: .*${2:-}" <<<"$stderr")" = "$expected" ]
+}
+
+# served COUNT COMMAND...: that many ranks read everything from a segment, and stderr is empty.
+served() {
+    job "${@:2}"
+    ranks_read "$1" "segment( segment)*"
+    complaints 0
+}
+
+# A shell command that succeeds if its parent, the rank, holds no segment.
+# shellcheck disable=SC2016,SC2034
+HOLDS_NOTHING='! { cat /proc/$PPID/maps; ls -l /proc/$PPID/fd 2>&1; } | grep memfd:shmstore'
+
+# The job that lives through the others under `succession`.
+# shellcheck disable=SC2034
+RESIDENT='exec rank exchange=64 each="touch ready; until [ -e done ]; do sleep 0.1; done" exchange=64'

@@ -1,0 +1,295 @@
+/* rank STEP...: a rank that takes the steps in `steps` below, each as NAME or NAME=ARGUMENT. It
+ * ends with one line that says, for each exchange, where the values were: "segment" or "hash". */
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/faults/exchange.h"
+
+enum {
+    THREADS = 2,
+    ORDERED_KEYS = 40,
+};
+
+static struct round first_round, last_round;
+static char sources[4096];
+static pthread_t threads[THREADS];
+static atomic_bool stop_reading, threads_run;
+static pid_t victim;
+
+static void publish(const char *size, bool uneven)
+{
+    last_round = (struct round){last_round.number + 1, strtoul(size, NULL, 10), uneven};
+    if (last_round.number == 1)
+        first_round = last_round;
+    if (self.rank >= first_rank)
+        put_round(last_round);
+}
+
+static void check(void)
+{
+    size_t length = strlen(sources);
+    snprintf(sources + length, sizeof(sources) - length, " %s",
+             check_round(last_round) ? "segment" : "hash");
+    fence(false);
+}
+
+static void collect_and_check(void)
+{
+    if (self.rank >= first_rank) {
+        fence(true);
+        check();
+    }
+}
+
+static void exchange(const char *size)
+{
+    publish(size, false);
+    collect_and_check();
+}
+
+static void exchange_unevenly(const char *size)
+{
+    publish(size, true);
+    collect_and_check();
+}
+
+/* Rank 0 asks before anyone has committed, and then again. No fence collects. */
+static void exchange_directly(const char *size)
+{
+    pmix_proc_t last = self;
+    pmix_info_t optional;
+    pmix_value_t *value;
+    last.rank = job_size - 1;
+    PMIX_INFO_LOAD(&optional, PMIX_OPTIONAL, &(bool){true}, PMIX_BOOL);
+    if (PMIx_Get(&last, "latest", &optional, 1, &value) == PMIX_SUCCESS)
+        errx(WRONG_ANSWER, "a value was there before its put");
+    fence(false);
+    if (self.rank != 0)
+        usleep(50000);
+    publish(size, false);
+    check();
+}
+
+static void exchange_in_group(const char *size)
+{
+    pmix_proc_t *members = must_have(calloc(job_size, sizeof(*members)));
+    pmix_info_t *results = NULL, context_id;
+    size_t count = 0;
+    for (pmix_rank_t rank = 0; rank < job_size; rank++)
+        PMIX_LOAD_PROCID(&members[rank], self.nspace, rank);
+    PMIX_INFO_LOAD(&context_id, PMIX_GROUP_ASSIGN_CONTEXT_ID, &(bool){true}, PMIX_BOOL);
+    MUST(PMIx_Group_construct("group", members, job_size, &context_id, 1, &results, &count));
+    PMIX_INFO_FREE(results, count);
+    free(members);
+    exchange(size);
+}
+
+static void check_text(pmix_rank_t rank, const char *key, const char *realm, const char *expected)
+{
+    pmix_info_t directive;
+    if (realm != NULL)
+        PMIX_INFO_LOAD(&directive, realm, &(bool){true}, PMIX_BOOL);
+    pmix_value_t *value = get(rank, key, realm != NULL ? &directive : NULL);
+    if (value->type != PMIX_STRING || strcmp(value->data.string, expected) != 0)
+        errx(WRONG_ANSWER, "%s of rank %u is not '%s'", key, rank, expected);
+    PMIX_VALUE_RELEASE(value);
+}
+
+/* Each rank starts at another key. A key's value names it and its rank. */
+static void exchange_in_own_order(const char *size)
+{
+    char key[32], text[32];
+    for (unsigned i = 0; i < ORDERED_KEYS; i++) {
+        unsigned number = (i + 7 * self.rank) % ORDERED_KEYS;
+        snprintf(key, sizeof(key), "key%u", number);
+        snprintf(text, sizeof(text), "%u of %u", number, self.rank);
+        MUST(PMIx_Put(PMIX_GLOBAL, key, &(pmix_value_t){.type = PMIX_STRING, .data.string = text}));
+    }
+    exchange(size);
+    for (unsigned i = 0; i < ORDERED_KEYS * job_size; i++) {
+        snprintf(key, sizeof(key), "key%u", i % ORDERED_KEYS);
+        snprintf(text, sizeof(text), "%u of %u", i % ORDERED_KEYS, i / ORDERED_KEYS);
+        check_text(i / ORDERED_KEYS, key, NULL, text);
+    }
+}
+
+static void check_realms(const char *unused __attribute__((unused)))
+{
+    char text[32];
+    snprintf(text, sizeof(text), "node %s", getenv("LAUNCH_NODE") ?: "0");
+    check_text(PMIX_RANK_WILDCARD, "host.node", PMIX_NODE_INFO, text);
+    check_text(PMIX_RANK_WILDCARD, "host.app", PMIX_APP_INFO, "app 0");
+    check_text(PMIX_RANK_WILDCARD, "host.session", PMIX_SESSION_INFO, "session 7");
+    check_text(0, "host.rank", NULL, "rank 0");
+}
+
+static void store_privately(const char *text)
+{
+    pmix_proc_t first = self;
+    first.rank = 0;
+    MUST(PMIx_Store_internal(&first, "private",
+                             &(pmix_value_t){.type = PMIX_STRING, .data.string = (char *)text}));
+    check_text(0, "private", NULL, text);
+}
+
+static void *read_first_round(void *unused)
+{
+    for (pmix_rank_t rank = 0; !stop_reading; rank++)
+        check_value(first_round, rank % job_size);
+    return unused;
+}
+
+static void start_threads(const char *unused __attribute__((unused)))
+{
+    threads_run = true;
+    for (int i = 0; i < THREADS; i++)
+        if (pthread_create(&threads[i], NULL, read_first_round, NULL) != 0)
+            errx(1, "no thread");
+}
+
+static void on_resume(int signal __attribute__((unused)))
+{
+    stop_reading = true;
+}
+
+/* Rank 0 does nothing but get, rank 1 sends it the signal, and all but rank 0 go on. */
+static void strike(const char *name)
+{
+    signal(SIGUSR1, on_resume);
+    MUST(PMIx_Put(PMIX_GLOBAL, "pid", &(pmix_value_t){.type = PMIX_PID, .data.pid = getpid()}));
+    exchange("0");
+    first_rank = 1;
+    if (self.rank == 0) {
+        read_first_round(NULL);
+    } else if (self.rank == 1) {
+        pmix_value_t *pid = get(0, "pid", NULL);
+        victim = pid->data.pid;
+        PMIX_VALUE_RELEASE(pid);
+        usleep(50000);
+        if (kill(victim, strcmp(name, "KILL") == 0 ? SIGKILL : SIGSTOP) != 0)
+            err(1, "kill");
+    }
+}
+
+static void resume(const char *unused __attribute__((unused)))
+{
+    if (self.rank == 1 && (kill(victim, SIGCONT) != 0 || kill(victim, SIGUSR1) != 0))
+        err(1, "kill");
+    first_rank = 0;
+}
+
+static void reread(const char *unused __attribute__((unused)))
+{
+    for (pmix_rank_t rank = 0; rank < job_size; rank++)
+        check_value(last_round, rank);
+}
+
+/* The child has no progress thread, so only a direct get can work in it. */
+static void fork_child(const char *task)
+{
+    int status = -1;
+    pid_t child = fork();
+    if (child == 0) {
+        if (strcmp(task, "reread") == 0)
+            reread(NULL);
+        _exit(0);
+    }
+    if (waitpid(child, &status, 0) < 0 || status != 0)
+        errx(1, "the forked child ended with wait status %d", status);
+}
+
+static void spawn_self(const char *times)
+{
+    char *argv[] = {program_invocation_name, "exchange=64", NULL};
+    pmix_app_t app = {.cmd = argv[0], .argv = argv, .maxprocs = 2};
+    pmix_nspace_t child;
+    for (long i = 0; self.rank == 0 && i < strtol(times, NULL, 10); i++)
+        MUST(PMIx_Spawn(NULL, 0, &app, 1, child));
+}
+
+static void run_shell(const char *command)
+{
+    if (system(command) != 0)
+        errx(1, "'%s' failed", command);
+}
+
+static void run_shell_once(const char *command)
+{
+    if (self.rank == 0)
+        run_shell(command);
+    fence(false);
+}
+
+static void leave_job(const char *unused __attribute__((unused)))
+{
+    stop_reading = true;
+    for (int i = 0; threads_run && i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    if (PMIx_Initialized())
+        MUST(PMIx_Finalize(NULL, 0));
+}
+
+static void join_again(const char *unused __attribute__((unused)))
+{
+    join_job();
+}
+
+static void report(const char *then)
+{
+    printf("ranks read:%s\n", sources);
+    if (then != NULL)
+        exit(0);
+}
+
+static const struct step {
+    const char *name;
+    void (*take)(const char *argument);
+} steps[] = {
+    {"exchange", exchange},            /* =SIZE, with a collecting fence */
+    {"uneven", exchange_unevenly},     /* =SIZE */
+    {"direct", exchange_directly},     /* =SIZE, as the first exchange */
+    {"group", exchange_in_group},      /* =SIZE */
+    {"orders", exchange_in_own_order}, /* =SIZE */
+    {"reread", reread},                /* the last exchange */
+    {"realms", check_realms},          /* node, app and session keys */
+    {"private", store_privately},      /* =TEXT */
+    {"threads", start_threads},        /* that keep reading the first exchange */
+    {"strike", strike},                /* =STOP or =KILL */
+    {"resume", resume},                /* after strike=STOP */
+    {"fork", fork_child},              /* =reread, or nothing */
+    {"spawn", spawn_self},             /* =TIMES */
+    {"each", run_shell},               /* =COMMAND */
+    {"once", run_shell_once},          /* =COMMAND, while the other ranks wait */
+    {"finalize", leave_job},           /* as at the end */
+    {"init", join_again},              /* after finalize */
+    {"exit", report},                  /* without finalizing */
+};
+
+static void take_step(char *words)
+{
+    const char *name = strsep(&words, "=");
+    for (size_t i = 0; i < sizeof(steps) / sizeof(*steps); i++) {
+        if (strcmp(name, steps[i].name) == 0) {
+            steps[i].take(words != NULL ? words : "");
+            return;
+        }
+    }
+    errx(2, "no such step: %s", name);
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stderr, NULL, _IOLBF, 0); /* so that the ranks' lines do not mix */
+    join_job();
+    for (int i = 1; i < argc; i++)
+        take_step(argv[i]);
+    leave_job(NULL);
+    report(NULL);
+    return 0;
+}
