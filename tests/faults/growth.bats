@@ -61,6 +61,14 @@ gives_up() {
         rank exchange=64 exchange=500000 each="$HOLDS_NOTHING" exchange=64
 }
 
+@test "growth: threads keep their private values while the rank leaves the segment" {
+    export PMIX_MCA_gds_shmstore_max_size=1M
+    for _ in 1 2 3; do
+        both gives_up max_size launch --nodes 2 -- \
+            rank exchange=64 private=text threads=private exchange=500000 exchange=64
+    done
+}
+
 @test "growth: out of memory the job goes on with hash, and nothing outdated is read" {
     both gives_up "Cannot allocate memory" env LD_PRELOAD="$STAGE/bin/fail.so" \
         FAIL_IN=launch FAIL_CALL=fallocate FAIL_AFTER=full FAIL_LOG=failed launch --nodes 2 -- \

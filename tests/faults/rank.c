@@ -12,7 +12,7 @@
 #include "tests/faults/exchange.h"
 
 enum {
-    THREADS = 2,
+    THREADS = 4,
     ORDERED_KEYS = 40,
 };
 
@@ -21,6 +21,7 @@ static char sources[4096];
 static pthread_t threads[THREADS];
 static atomic_bool stop_reading, threads_run;
 static pid_t victim;
+static const char *private_text;
 
 static void publish(const char *size, bool uneven)
 {
@@ -90,12 +91,12 @@ static void exchange_in_group(const char *size)
     exchange(size);
 }
 
-static void check_text(pmix_rank_t rank, const char *key, const char *realm, const char *expected)
+static void check_text(pmix_rank_t rank, const char *key, const char *flag, const char *expected)
 {
     pmix_info_t directive;
-    if (realm != NULL)
-        PMIX_INFO_LOAD(&directive, realm, &(bool){true}, PMIX_BOOL);
-    pmix_value_t *value = get(rank, key, realm != NULL ? &directive : NULL);
+    if (flag != NULL)
+        PMIX_INFO_LOAD(&directive, flag, &(bool){true}, PMIX_BOOL);
+    pmix_value_t *value = get(rank, key, flag != NULL ? &directive : NULL);
     if (value->type != PMIX_STRING || strcmp(value->data.string, expected) != 0)
         errx(WRONG_ANSWER, "%s of rank %u is not '%s'", key, rank, expected);
     PMIX_VALUE_RELEASE(value);
@@ -111,12 +112,14 @@ static void exchange_in_own_order(const char *size)
         snprintf(text, sizeof(text), "%u of %u", number, self.rank);
         MUST(PMIx_Put(PMIX_GLOBAL, key, &(pmix_value_t){.type = PMIX_STRING, .data.string = text}));
     }
-    exchange(size);
+    publish(size, false);
+    fence(true);
     for (unsigned i = 0; i < ORDERED_KEYS * job_size; i++) {
         snprintf(key, sizeof(key), "key%u", i % ORDERED_KEYS);
         snprintf(text, sizeof(text), "%u of %u", i % ORDERED_KEYS, i / ORDERED_KEYS);
         check_text(i / ORDERED_KEYS, key, NULL, text);
     }
+    check();
 }
 
 static void check_realms(const char *unused __attribute__((unused)))
@@ -133,6 +136,7 @@ static void store_privately(const char *text)
 {
     pmix_proc_t first = self;
     first.rank = 0;
+    private_text = text;
     MUST(PMIx_Store_internal(&first, "private",
                              &(pmix_value_t){.type = PMIX_STRING, .data.string = (char *)text}));
     check_text(0, "private", NULL, text);
@@ -145,11 +149,19 @@ static void *read_first_round(void *unused)
     return unused;
 }
 
-static void start_threads(const char *unused __attribute__((unused)))
+static void *read_private_value(void *unused)
 {
+    while (!stop_reading)
+        check_text(0, "private", PMIX_OPTIONAL, private_text);
+    return unused;
+}
+
+static void start_threads(const char *what)
+{
+    void *(*task)(void *) = strcmp(what, "private") == 0 ? read_private_value : read_first_round;
     threads_run = true;
     for (int i = 0; i < THREADS; i++)
-        if (pthread_create(&threads[i], NULL, read_first_round, NULL) != 0)
+        if (pthread_create(&threads[i], NULL, task, NULL) != 0)
             errx(1, "no thread");
 }
 
@@ -259,7 +271,7 @@ static const struct step {
     {"reread", reread},                /* the last exchange */
     {"realms", check_realms},          /* node, app and session keys */
     {"private", store_privately},      /* =TEXT */
-    {"threads", start_threads},        /* that keep reading the first exchange */
+    {"threads", start_threads},        /* that keep reading the first exchange, or =private */
     {"strike", strike},                /* =STOP or =KILL */
     {"resume", resume},                /* after strike=STOP */
     {"fork", fork_child},              /* =reread, or nothing */
