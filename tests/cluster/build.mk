@@ -1,0 +1,7 @@
+TEST_PROGRAMS += $(BUILD)/tests/cluster/shmem-job
+
+$(call objects,tests/cluster/shmem_job.c): PROJECT_CPPFLAGS += $(MPI_CPPFLAGS)
+
+$(BUILD)/tests/cluster/shmem-job: $(call objects,tests/cluster/shmem_job.c tests/mpi/report.c)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(shell oshcc --showme:link)

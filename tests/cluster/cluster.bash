@@ -1,0 +1,69 @@
+# Three nodes and a head, made of namespaces. The test's folder $SHARE appears on all of them as
+# /run/cluster: it holds the installed product, the test programs and the settings.
+# shellcheck shell=bash
+
+load namespaces
+
+SHARED=/run/cluster
+SYSTEM_PATH="$SHARED/bin:$SYSTEM_PATH"
+# shellcheck disable=SC2034
+PLUGIN_PATH="PMIX_MCA_mca_base_component_path=$SHARED/lib/pmix"
+export OMPI_MCA_btl_tcp_if_include=eth0
+
+require_cluster() {
+    require_namespaces "the nodes are namespaces with a bridge between them"
+    require_system_pmix
+}
+
+# Copies, because the job's user may have no access to the checkout.
+fill_share() {
+    SHARE="$BATS_TEST_TMPDIR/share"
+    mkdir -p "$SHARE/bin" "$SHARE/etc" "$SHARE/log"
+    cp -a "$BUILD"/{bin,lib} "$SHARE"
+    cp "$JOB" "$COUNT_GETS" "$BATS_TEST_DIRNAME"/rig/* "$SHARE/bin"
+    cp "$BATS_TEST_DIRNAME"/etc/* "$SHARE/etc"
+    chmod -R a+rX "$SHARE"
+}
+
+start_cluster() {
+    start_namespaces "$SHARE/bin/boot-head" "$SHARE"
+    await test -e "$SHARE/booted"
+}
+
+stop_cluster() {
+    stop_namespaces
+    [ -n "${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-}" ] ||
+        find "$SHARE/log" -type f -exec tail -n 8 {} +
+}
+
+# cover FOLDER COPY: the head and the nodes see $SHARE/COPY in place of the folder.
+cover() {
+    local node
+    inside mount --bind "$SHARED/$2" "$1"
+    for node in node1 node2 node3; do
+        inside rsh "$node" mount --bind "$SHARED/$2" "$1"
+    done
+}
+
+pmix_path() {
+    pmix_info --path "$1" --parsable | sed -n "s/^path:$1://p"
+}
+
+# What a site does: the plugin goes into libpmix's own folder, and one line into its settings.
+select_in_parameter_file() {
+    cp -rL "$(pmix_path pkglibdir)" "$SHARE/components"
+    cp "$PLUGIN" "$SHARE/components"
+    cp -rL "$(pmix_path sysconfdir)" "$SHARE/settings"
+    echo "gds = shmstore,hash" >>"$SHARE/settings/pmix-mca-params.conf"
+    chmod -R a+rX "$SHARE"
+    cover "$(pmix_path pkglibdir)" components
+    cover "$(pmix_path sysconfdir)" settings
+}
+
+# expect_on_each_node COUNT: that many ranks reported from each of the three nodes.
+expect_on_each_node() {
+    local node
+    for node in node1 node2 node3; do
+        expect_reports "$1" " host=$node " || return
+    done
+}

@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# mpirun from the head across three nodes, whose daemons start without the caller's environment.
+
+load ../common
+load cluster
+
+setup() {
+    require_cluster
+    fill_share
+    start_cluster
+}
+
+teardown() {
+    stop_cluster
+}
+
+SSH=({OMPI_MCA_plm_rsh,PRTE_MCA_plm_ssh}_{agent="$SHARED/bin/rsh",no_tree_spawn=1})
+MPIRUN=(mpirun --host "node1:2,node2:2,node3:2" --map-by node)
+
+# on_nodes [NAME=VALUE...] COMMAND: with the launch agent that docs/deployment.md gives.
+on_nodes() {
+    inside "${SSH[@]}" OMPI_MCA_orte_launch_agent="$SHARED/bin/shmstore run -- orted" \
+        PRTE_MCA_prte_launch_agent="$SHARED/bin/shmstore run -- prted" shmstore run -- env "$@"
+}
+
+@test "three nodes: MPI_Alltoall under mpirun" {
+    launch on_nodes "${MPIRUN[@]}" -n 6 job
+    expect_on_each_node 2
+    expect_on_shmstore 6
+
+    launch on_nodes "${MPIRUN[@]}" -n 6 count-gets job
+    expect_direct_gets 6
+}
+
+@test "three nodes: direct modex" {
+    launch on_nodes "${DIRECT_MODEX[@]}" "${MPIRUN[@]}" -n 6 count-gets job
+    expect_on_each_node 2
+    expect_direct_gets 6
+}
+
+@test "three nodes: MPI_Comm_spawn" {
+    launch on_nodes "${MPIRUN[@]}" -n 3 job spawn
+    expect_reports 1 '^app\.0 2/3 host=node3 '
+    expect_reports 3 '^child\.0 [0-2]/3 '
+    expect_on_shmstore 6
+}
+
+@test "three nodes: MPI_Comm_spawn_multiple" {
+    allow_several_apps
+    launch on_nodes "${MPIRUN[@]}" -n 3 job spawn-multiple
+    expect_reports 2 '^child\.1 [12]/3 '
+    expect_on_shmstore 6
+}
+
+@test "three nodes: with pmix-mca-params.conf, mpirun needs no setting" {
+    select_in_parameter_file
+    launch inside "${SSH[@]}" "${MPIRUN[@]}" -n 3 job spawn
+    expect_on_shmstore 6
+}
+
+@test "three nodes: where only mpirun's node runs shmstore, the other nodes' ranks say so" {
+    [ "$(open_mpi_major)" -lt 6 ] || skip "Open MPI 6 passes the settings on to its daemons"
+    launch inside "${SSH[@]}" shmstore run -- "${MPIRUN[@]}" -n 3 job
+    expect_reports 3 'segment=no$'
+    expect_messages 3 '.* uses hash: the server does not run shmstore'
+}

@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# srun --mpi=pmix on three nodes. The PMIx server is slurmstepd, as root; the ranks are alice's.
+
+load ../common
+load cluster
+
+setup() {
+    require_cluster
+    [ -x /usr/sbin/slurmctld ] && [ -x /usr/sbin/slurmd ] || skip "Slurm is not installed"
+    fill_share
+    start_cluster
+}
+
+teardown() {
+    stop_cluster
+}
+
+# as_alice [NAME=VALUE...] COMMAND
+as_alice() {
+    inside SLURM_CONF="$SHARED/etc/slurm.conf" \
+        setpriv --reuid=alice --regid=alice --clear-groups env "$@"
+}
+
+# Not `sinfo -t idle`, which also counts nodes that have not answered yet.
+all_nodes_idle() {
+    [ "$(as_alice sinfo --noheader --format='%D %t')" = "3 idle" ]
+}
+
+start_slurm() {
+    inside start-slurm 3>&-
+    await all_nodes_idle
+}
+
+# The site's one line, which reaches slurmstepd and the ranks.
+start_slurm_with_shmstore() {
+    echo "PMIxEnv=PMIX_MCA_gds=shmstore,hash;$PLUGIN_PATH" >"$SHARE/etc/mpi.conf"
+    start_slurm
+}
+
+SRUN=(srun --quiet --mpi=pmix --nodes=3 --ntasks-per-node=2)
+
+expect_six_of_alices_ranks() {
+    expect_on_each_node 2 && expect_reports 6 ' [0-5]/6 .* uid=4242 '
+}
+
+@test "slurm: a plain job is silent, and every rank reads from a segment" {
+    start_slurm_with_shmstore
+    launch as_alice "${SRUN[@]}" job
+    expect_six_of_alices_ranks
+    expect_on_shmstore 6
+
+    launch as_alice "${SRUN[@]}" count-gets job
+    expect_direct_gets 6
+}
+
+@test "slurm: PMIX_MCA_gds=shmstore works without hash beside it" {
+    echo "PMIxEnv=PMIX_MCA_gds=shmstore;$PLUGIN_PATH" >"$SHARE/etc/mpi.conf"
+    start_slurm
+    launch as_alice "${SRUN[@]}" job
+    expect_on_shmstore 6
+}
+
+@test "slurm: a heterogeneous job" {
+    start_slurm_with_shmstore
+    launch as_alice srun --quiet --mpi=pmix --nodes=1 --ntasks=1 count-gets job : \
+        --nodes=2 --ntasks=4 count-gets job
+    expect_reports 5 ' [0-4]/5 .* uid=4242 '
+    expect_direct_gets 5
+}
+
+@test "slurm: direct modex" {
+    start_slurm_with_shmstore
+    launch as_alice "${DIRECT_MODEX[@]}" "${SRUN[@]}" count-gets job
+    expect_six_of_alices_ranks
+    expect_direct_gets 6
+}
+
+@test "slurm: an OpenSHMEM program" {
+    install "$BUILD/tests/cluster/shmem-job" "$SHARE/bin"
+    start_slurm_with_shmstore
+    # With its memory hooks, Debian 12's OpenSHMEM crashes at exit on any store.
+    launch as_alice OMPI_MCA_memory=^patcher "${SRUN[@]}" count-gets shmem-job
+    expect_six_of_alices_ranks
+    expect_direct_gets 6
+}
+
+@test "slurm: one job switches shmstore off" {
+    start_slurm_with_shmstore
+    launch as_alice "${SRUN[@]}" env PMIX_MCA_gds=hash job
+    expect_six_of_alices_ranks
+    expect_unattached 6 3
+}
+
+@test "slurm: when only the user's environment names shmstore, the job runs on hash" {
+    start_slurm
+    for gds in shmstore shmstore,hash; do
+        launch as_alice PMIX_MCA_gds="$gds" "$PLUGIN_PATH" "${SRUN[@]}" job
+        expect_six_of_alices_ranks
+        expect_reports 6 'segment=no$'
+        expect_messages 6 '.* uses hash: the server does not run shmstore .*PMIxEnv'
+    done
+}
+
+@test "slurm: pmix-mca-params.conf reaches the server and the ranks" {
+    select_in_parameter_file
+    start_slurm
+    launch as_alice "${SRUN[@]}" job
+    expect_on_shmstore 6
+}
+
+@test "slurm: ranks in rootless containers read from the root server's segment" {
+    start_slurm_with_shmstore
+    as_alice "${CONTAINER[@]}" true || skip "user namespaces are not allowed"
+    launch as_alice "${NO_SHARED_MEMORY[@]}" "${SRUN[@]}" "${CONTAINER[@]}" count-gets job
+    expect_six_of_alices_ranks
+    expect_direct_gets 6
+}
+
+@test "slurm: shmstore check passes where the site has set it up" {
+    start_slurm_with_shmstore
+    launch as_alice "${SRUN[@]}" shmstore check
+    expect_silence
+}
+
+@test "slurm: shmstore check names the cure when the server lacks the user's setting" {
+    start_slurm
+    run -1 as_alice shmstore run -- "${SRUN[@]}" shmstore check
+    [[ "$output" == *slurmstepd*mpi.conf*"$PLUGIN_PATH"* ]]
+}
