@@ -12,6 +12,7 @@
 #include "bench/job_data.h"
 #include "bench/memory.h"
 #include "bench/wire.h"
+#include "tools/text.h"
 
 /* Every fence that reaches us collects data: the ranks meet on the board otherwise. */
 static pmix_status_t complete_fence(const pmix_proc_t procs[], size_t proc_count,
@@ -71,8 +72,7 @@ static void register_job(const char *folder)
 
 static void start_rank(pmix_rank_t rank)
 {
-    char **environment;
-    PMIX_ARGV_COPY(environment, environ);
+    char **environment = text_copy_list(environ);
 
     /* A store may put off work until here, so this counts as registration. */
     double start = seconds_now();

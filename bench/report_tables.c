@@ -20,8 +20,8 @@ struct column {
 struct table {
     const char *title;
     const struct column *columns;
-    enum figure first;
     double (*cell)(const struct report *report, size_t store, enum figure figure);
+    enum figure first;
     bool shows_errors;
 };
 
@@ -82,18 +82,18 @@ static double over_shmstore(const struct report *report, size_t store, enum figu
 }
 
 static const struct table tables[] = {
-    {"Get and release, median (ns)", cases, FIGURE_MEDIAN, report_figure, true},
-    {"Get and release, 99th percentile (ns)", cases, FIGURE_P99, report_figure, false},
-    {"Start-up (ms)", times, 0, report_figure, false},
-    {"Memory: proportional set size, and shared mappings (MiB)", memory, FIGURE_MEMORY,
-     report_figure, false},
-    {"Reading at once: the slowest reader against one alone (%)", readers, 0, report_figure, false},
-    {"Overwriting fences", overwrites, 0, report_figure, false},
-    {"Memory after the overwriting fences (MiB)", memory, FIGURE_MEMORY_AFTER, report_figure,
+    {"Get and release, median (ns)", cases, report_figure, FIGURE_MEDIAN, true},
+    {"Get and release, 99th percentile (ns)", cases, report_figure, FIGURE_P99, false},
+    {"Start-up (ms)", times, report_figure, 0, false},
+    {"Memory: proportional set size, and shared mappings (MiB)", memory, report_figure,
+     FIGURE_MEMORY, false},
+    {"Reading at once: the slowest reader against one alone (%)", readers, report_figure, 0, false},
+    {"Overwriting fences", overwrites, report_figure, 0, false},
+    {"Memory after the overwriting fences (MiB)", memory, report_figure, FIGURE_MEMORY_AFTER,
      false},
-    {"Median get, as a multiple of the floor", cases, FIGURE_MEDIAN, over_floor, false},
-    {"Median get, as a multiple of shmstore's", cases, FIGURE_MEDIAN, over_shmstore, false},
-    {"Start-up and memory, as a multiple of shmstore's", costs, 0, over_shmstore, false},
+    {"Median get, as a multiple of the floor", cases, over_floor, FIGURE_MEDIAN, false},
+    {"Median get, as a multiple of shmstore's", cases, over_shmstore, FIGURE_MEDIAN, false},
+    {"Start-up and memory, as a multiple of shmstore's", costs, over_shmstore, 0, false},
 };
 
 static bool is_sampled(const struct report *report, size_t store)

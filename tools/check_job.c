@@ -72,8 +72,8 @@ static void register_job(const pmix_proc_t *rank)
 
 static void run_rank(const pmix_proc_t *rank)
 {
-    char **environment, *arguments[] = {"shmstore", "check-rank", "alone", NULL};
-    PMIX_ARGV_COPY(environment, environ);
+    char **environment = text_copy_list(environ);
+    char *arguments[] = {"shmstore", "check-rank", "alone", NULL};
     must(PMIx_server_setup_fork(rank, &environment), "PMIx_server_setup_fork");
     int status;
     int error = posix_spawn(NULL, "/proc/self/exe", NULL, NULL, arguments, environment);

@@ -64,6 +64,19 @@ void text_print_quoted(FILE *out, const char *text, size_t length)
     fputc('"', out);
 }
 
+char **text_copy_list(char *const *list)
+{
+    size_t count = 0;
+    while (list[count])
+        count++;
+    char **copy = calloc(count + 1, sizeof(*copy));
+    if (!copy)
+        errx(EXIT_FAILURE, "out of memory");
+    for (size_t i = 0; i < count; i++)
+        copy[i] = text_format("%s", list[i]);
+    return copy;
+}
+
 char *text_escape(const char *text, size_t length)
 {
     char *escaped;

@@ -20,7 +20,8 @@ bool text_is_control(uint32_t code);
 void text_print(FILE *out, const char *text, size_t length);
 void text_print_quoted(FILE *out, const char *text, size_t length);
 
-/* Both allocate their result, or end the program. */
+/* These allocate their result, or end the program. A list ends with NULL. */
+char **text_copy_list(char *const *list);
 char *text_escape(const char *text, size_t length);
 __attribute__((format(printf, 1, 2))) char *text_format(const char *format, ...);
 

@@ -14,22 +14,27 @@ set title sprintf("PMIx_Get and release, %d ranks, other nodes simulated (%s)", 
 set ylabel "nanoseconds"
 set logscale y
 set yrange [10:*]
-set offsets 0.5, 0.5, 0, 0
+set format y "%.0f"
+set autoscale xfix
+set offsets 0.1, 0.1, 0, 0
 set xtics scale 0 font ",11"
-set key below horizontal
+set key top right samplen 1.5 font ",11"
+caption(store) = store eq "shmstore-nodirect" ? "shmstore,\ndirect get off" : store
+set bmargin 3
 set boxwidth 0.2
 columns = "median p99 random_median random_p99"
-array titles[4] = ["one key, median", "one key, 99th percentile", \
-                   "random rank, median", "random rank, 99th percentile"]
+array titles[4] = ["repeated, median", "repeated, p99", "random, median", "random, p99"]
 array colors[4] = [ours, "#8cc3e3", theirs, "#f0b58a"]
 plot for [i = 1:4] "latency.tsv" using ($0 + (i - 2.5) * 0.2):(column(word(columns, i))) \
          with boxes linecolor rgb colors[i] title titles[i], \
-     "" using 0:(NaN):xtic(1) notitle, \
+     "" using 0:(NaN):xtic(caption(strcol(1))) notitle, \
      for [i = 1:3:2] "" using ($0 + (i - 2.5) * 0.2):(column(word(columns, i))): \
          (sprintf("%.0f", column(word(columns, i)))) \
          with labels rotate right offset 0, -0.2 font ",10" textcolor "white" notitle
 
 unset offsets
+unset bmargin
+set rmargin 5
 set key inside top left vertical
 set xtics scale 1 font ",13"
 set xlabel "ranks in the job"

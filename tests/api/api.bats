@@ -28,7 +28,7 @@ exported() {
 @test "api: the example reads every address in place" {
     on_two_nodes "$BUILD/examples/wire-up"
     wired_up 4 0
-    run -0 mpirun -n 4 "$BUILD/examples/wire-up"
+    run -0 --separate-stderr mpirun -n 4 "$BUILD/examples/wire-up"
     wired_up 4 0
 }
 

@@ -90,7 +90,7 @@ refused() {
 }
 
 @test "make bench: every figure and plot is there, and a peer's failure leaves only gaps" {
-    command -v gnuplot || skip "needs gnuplot"
+    command -v gnuplot >/dev/null || skip "needs gnuplot"
     cd "$BATS_TEST_TMPDIR"
     QUICK=1 run -0 --separate-stderr "$SOURCE/bench/suite/run" "$BUILD" .
     [[ "$output" == *"multiple of the floor"*"MPI_Init on 4 ranks"* ]]

@@ -61,7 +61,7 @@ has_line() {
 }
 
 @test "ls, dump: a real mpirun job" {
-    run -0 alone shmstore run -- mpirun -n 2 publish \
+    run -0 --separate-stderr alone shmstore run -- mpirun -n 2 publish \
         'shmstore ls --json | jq -M .[0].ranks; shmstore dump "$PMIX_NAMESPACE" 1 round;
         shmstore dump --json "$PMIX_NAMESPACE" | jq -M "any(.type == \"undecoded\")"'
     [ "$output" = $'2\nrank 1 local "round" = uint32 201\nfalse' ]

@@ -58,7 +58,9 @@ refused() {
     copy_command "my prefix"
     cp "$PLUGIN" "$PREFIX/lib/pmix"
     ln -s "$PREFIX/bin/shmstore" "$BATS_TEST_TMPDIR/link"
-    run -0 --separate-stderr "$BATS_TEST_TMPDIR/link" run -- mpirun -n 4 "$BUILD/bench/mpi-init"
+    unset "${!PRTE_MCA_@}" # Open MPI 6 warns of them
+    run -0 --separate-stderr "$BATS_TEST_TMPDIR/link" run -- \
+        mpirun --oversubscribe -n 4 "$BUILD/bench/mpi-init"
     holds '.ranks_on_shmstore == 4'
     [ -z "$stderr" ]
 }

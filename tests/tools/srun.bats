@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# The programs under a real srun, whose server is root's and does not see the user's environment.
+
+load tools
+# The rig looks for its files beside the test.
+RIG="$SOURCE/tests/cluster"
+BATS_TEST_DIRNAME="$RIG" load cluster
+
+setup() {
+    require_cluster
+    [[ -x /usr/sbin/slurmctld && -x /usr/sbin/slurmd ]] || skip "Slurm is not installed"
+    BATS_TEST_DIRNAME="$RIG" fill_share
+    cp "$BUILD/tests/tools/publish" "$SHARE/bin"
+    start_cluster
+}
+
+teardown() {
+    stop_cluster
+}
+
+slurm() {
+    inside SLURM_CONF="$SHARED/etc/slurm.conf" \
+        setpriv --reuid=alice --regid=alice --clear-groups "$@"
+}
+
+slurm_is_ready() {
+    [ "$(slurm sinfo --noheader --format='%D %t')" = "3 idle" ]
+}
+
+start_slurm() {
+    inside start-slurm 3>&-
+    await slurm_is_ready
+}
+
+SRUN=(srun --quiet --mpi=pmix --nodes=3 --ntasks-per-node=2)
+
+@test "srun: check explains a server that lacks the setting which the ranks have" {
+    start_slurm
+    run -1 --separate-stderr slurm shmstore run -- "${SRUN[@]}" shmstore check --json
+    output="$(jq -s . <<<"$output")"
+    holds 'length == 1 and (.[0] | .job.server == "slurm" and .job.ran and
+        [.problems[].id] == ["server-lacks-shmstore"] and (.problems[0].cure | contains("PMIxEnv")))'
+
+    run -0 --separate-stderr slurm srun --quiet --mpi=none shmstore check --json
+    holds 'any(.notes[]; .id == "srun-without-pmix")'
+}
+
+@test "srun: with PMIxEnv, check passes, the user can dump the job, and get-latency measures it" {
+    echo "PMIxEnv=PMIX_MCA_gds=shmstore,hash;$PLUGIN_PATH" >"$SHARE/etc/mpi.conf"
+    start_slurm
+    run -0 --separate-stderr slurm "${SRUN[@]}" shmstore check --json
+    holds '.ok and .job.server == "slurm" and .job.direct_gets > 0'
+
+    # shellcheck disable=SC2016 # the rank's shell expands it
+    run -0 --separate-stderr slurm "${SRUN[@]}" publish 'shmstore dump "$PMIX_NAMESPACE" 5 numbers'
+    [ "$output" = 'rank 5 remote "numbers" = data_array [1, 2, 3]' ]
+
+    run -0 --separate-stderr slurm "${SRUN[@]}" get-latency --json
+    holds '.job.ranks == 6 and .job.local_ranks == 2 and
+        (.stores[0] | .served_by == "shmstore" and .values_checked_percent == 100)'
+}
