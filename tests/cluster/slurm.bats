@@ -6,7 +6,7 @@ load cluster
 
 setup() {
     require_cluster
-    [ -x /usr/sbin/slurmctld ] && [ -x /usr/sbin/slurmd ] || skip "Slurm is not installed"
+    [[ -x /usr/sbin/slurmctld && -x /usr/sbin/slurmd ]] || skip "Slurm is not installed"
     fill_share
     start_cluster
 }

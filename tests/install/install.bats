@@ -1,0 +1,138 @@
+#!/usr/bin/env bats
+# make install, make uninstall and make deb, each in a throw-away copy of this machine.
+
+load ../common
+load sandbox
+
+setup() {
+    require_sandbox
+}
+
+teardown() {
+    stop_namespaces
+}
+
+install_package() {
+    in_checkout make -s deb
+    # The triggers would index every manual page of the machine.
+    inside sh -c 'dpkg --no-triggers --install /checkout/build/shmstore_*.deb'
+}
+
+# expect_job_served [PREFIX OF mpirun...]
+expect_job_served() {
+    launch inside "$@" mpirun -n 4 ./job
+    expect_on_shmstore 4
+    launch inside "$@" mpirun -n 4 ./count-gets ./job
+    expect_direct_gets 4
+}
+
+# expect_views_work [PREFIX OF cc AND mpirun...]
+expect_views_work() {
+    # shellcheck disable=SC2016
+    inside "$@" sh -c 'cc -o viewer -x c - $(pkg-config --cflags --libs shmstore pmix)' \
+        <"$BATS_TEST_DIRNAME/viewer.c"
+    launch inside "$@" mpirun -n 2 ./viewer
+    expect_reports 2 '^viewed$'
+}
+
+files_under() {
+    inside find "$1" ! -type d -printf '%P\n' | LC_ALL=C sort
+}
+
+@test "install: without the checkout, shmstore run serves an MPI job from /usr/local" {
+    in_checkout make install
+    remove_checkout
+    expect_job_served shmstore run --
+    inside shmstore check
+    inside man --where shmstore get-latency shmstore_view
+}
+
+@test "install: the commands work from a prefix that was moved" {
+    in_checkout make install PREFIX=/opt/first
+    remove_checkout
+    local moved="/opt/second place"
+    inside mv /opt/first "$moved"
+    expect_job_served "$moved/bin/shmstore" run --
+    inside ln -s "$moved/bin/shmstore" /usr/local/bin
+    inside shmstore check
+    launch inside "$moved/bin/get-latency" --ranks 16 --local-ranks 2 --json
+    [[ "$output" == *'"shmstore"'* ]]
+}
+
+@test "install: a program built with shmstore.pc views its peers' values" {
+    in_checkout make install PREFIX=/opt/shmstore
+    remove_checkout
+    expect_views_work PKG_CONFIG_PATH=/opt/shmstore/lib/pkgconfig /opt/shmstore/bin/shmstore run --
+}
+
+@test "install: DESTDIR gets every file, readable by all, and is named in none" {
+    in_checkout sh -c 'umask 077 && make install DESTDIR="/tmp/staging area" PREFIX=/opt/shmstore'
+    inside test ! -e /opt/shmstore
+    diff <(files_under "/tmp/staging area/opt/shmstore" | grep -v ^share/man/) - <<END
+bin/get-latency
+bin/shmstore
+include/shmstore.h
+lib/libshmstore.so
+lib/libshmstore.so.1
+lib/pkgconfig/shmstore.pc
+lib/pmix/pmix_mca_gds_shmstore.so
+END
+    run -1 inside grep -r "staging area" "/tmp/staging area"
+    [ -z "$(inside find "/tmp/staging area" ! -perm -o=r)" ]
+}
+
+@test "install: a PREFIX with a tilde, a relative one, and one with a space" {
+    # shellcheck disable=SC2088 # as a shell leaves it that does not expand it
+    for prefix in '~/my opt' '../tmp/my opt/'; do
+        in_checkout make install "PREFIX=$prefix"
+        launch inside PKG_CONFIG_PATH="/tmp/my opt/lib/pkgconfig" pkg-config --cflags shmstore
+        [[ "$output" == '-I/tmp/my\ opt/include'* ]]
+        inside rm -r "/tmp/my opt"
+    done
+}
+
+@test "uninstall: only others' files are left, also after make clean" {
+    local place=(DESTDIR=/tmp/stage PREFIX=/usr)
+    in_checkout make install "${place[@]}"
+    in_checkout make install "${place[@]}"
+    inside touch /tmp/stage/usr/bin/other
+    in_checkout make clean
+    in_checkout make uninstall "${place[@]}"
+    [ "$(files_under /tmp/stage)" = usr/bin/other ]
+    inside test ! -e /tmp/stage/usr/lib/pmix
+}
+
+@test "deb: without the checkout, PMIX_MCA_gds=shmstore is the only step" {
+    install_package
+    remove_checkout
+    expect_job_served PMIX_MCA_gds=shmstore
+    expect_job_served shmstore run --
+    expect_views_work PMIX_MCA_gds=shmstore
+    inside shmstore check
+
+    launch inside mpirun -n 2 ./job
+    expect_on_hash 2
+}
+
+@test "deb: it depends on the libraries and on this PMIx version, and leaves nothing behind" {
+    install_package
+    # shellcheck disable=SC2016
+    launch inside dpkg-query --show --showformat='${Depends}' shmstore
+    for library in libc6 libhwloc libnuma liburing 'libpmix2[a-z0-9]* \(>= ' \
+        'libpmix2[a-z0-9]* \(<< '; do
+        expect_reports 1 "$library"
+    done
+    expect_reports 0 'openmpi|-dev'
+
+    inside dpkg --no-triggers --purge shmstore
+    [ -z "$(inside find /usr/{bin,lib/pkgconfig,include,share/man,share/doc} /usr/lib/{lib*,pmix} \
+        "$(pkg-config --variable=libdir pmix)" -name '*shmstore*' 2>/dev/null)" ]
+}
+
+@test "deb: a user's parameter file switches it on, and one job switches it off" {
+    install_package
+    inside sh -c 'mkdir -p ~/.pmix && echo "gds = shmstore,hash" >~/.pmix/mca-params.conf'
+    expect_job_served
+    launch inside PMIX_MCA_gds=hash mpirun -n 2 ./job
+    expect_on_hash 2
+}
