@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# Placement on two NUMA nodes. Every job also checks, after each of its fences, that each rank's
+# own copy already holds all values (rank.c).
+# shellcheck disable=SC2034 # guest.bash reads WRAPPER
+
+load ../common
+load guest
+
+setup() {
+    require_guest cpu+memory cpu+memory
+}
+
+# Makes the next job record its calls of one system call.
+trace() {
+    WRAPPER=(strace -f --seccomp-bpf -qq -e "trace=$1" -e signal=none -o /run/exchange/trace)
+}
+
+expect_replicas() {
+    expect 'bound_to([0, 1]) and all_pages_local and copies == 2 and outgrown'
+}
+
+@test "2 nodes: by default every page is on its reader's node, also after the segment grew" {
+    run_bound_ranks 4
+    expect_replicas
+}
+
+@test "2 nodes: with numa=none the same check fails" {
+    PMIX_MCA_gds_shmstore_numa=none run_bound_ranks 4
+    expect 'bound_to([0, 1]) and (all_pages_local | not) and copies == 1'
+}
+
+@test "2 nodes: numa=replicate does not heed the budget" {
+    PMIX_MCA_gds_shmstore_numa=replicate PMIX_MCA_gds_shmstore_replica_budget=1K run_bound_ranks 2
+    expect_replicas
+}
+
+@test "2 nodes: numa=interleave spreads one copy over both" {
+    PMIX_MCA_gds_shmstore_numa=interleave run_bound_ranks 2
+    expect 'copies == 1 and (last_round | all(interleaved_over([0, 1])))'
+}
+
+@test "2 nodes: auto replicates within replica_budget, and interleaves once the data exceeds it" {
+    PMIX_MCA_gds_shmstore_replica_budget=3M run_bound_ranks 2
+    expect 'map(select(.round == 0)) | all_pages_local and copies == 2'
+    expect 'copies == 1 and (last_round | all(interleaved_over([0, 1])))'
+}
+
+@test "2 nodes: pages that io_uring allocates are on the right node" {
+    trace io_uring_enter
+    PMIX_MCA_gds_shmstore_io_uring=on run_bound_ranks 2
+    expect_replicas
+    grep -qE 'io_uring_enter.* = [1-9]' "$EXCHANGE/trace"
+}
+
+@test "2 nodes: with io_uring=off no ring is set up, and placement is the same" {
+    trace io_uring_setup
+    PMIX_MCA_gds_shmstore_io_uring=off run_bound_ranks 2
+    expect_replicas
+    [ ! -s "$EXCHANGE/trace" ]
+}
+
+@test "2 nodes: where the kernel refuses io_uring, plain calls place the pages" {
+    in_guest sysctl kernel.io_uring_disabled=2 || skip "the guest's kernel is older than 6.6"
+    trace io_uring_setup
+    PMIX_MCA_gds_shmstore_io_uring=on run_bound_ranks 2
+    in_guest sysctl kernel.io_uring_disabled=0
+    expect_replicas
+    grep -q 'io_uring_setup.* EPERM' "$EXCHANGE/trace"
+}
+
+@test "2 nodes: unbound ranks each read a copy that is whole on one node" {
+    run_ranks 4 --bind-to none
+    expect 'all(.cpus == 2 and (nodes_with_pages | length) == 1) and copies <= 2'
+}
+
+@test "2 nodes: where mbind is forbidden, all ranks share one copy" {
+    trace mbind
+    WRAPPER+=("$BUILD/tests/numa/forbid-mbind")
+    run_bound_ranks 2
+    expect 'bound_to([0, 1]) and copies == 1'
+    grep -q 'mbind.* EPERM' "$EXCHANGE/trace"
+}
