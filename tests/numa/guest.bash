@@ -100,7 +100,7 @@ run_ranks() {
 }
 
 run_bound_ranks() {
-    run_ranks "$1" --map-by numa --bind-to numa
+    run_ranks "$1" --map-by numa --bind-to numa:overload-allowed
 }
 
 # expect FILTER: the reports of the last job satisfy a jq filter, which may use checks.jq.
