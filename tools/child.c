@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,8 +55,9 @@ static int work_recorded(const void *argument)
 
 int child_record(child_fn work, const void *argument, unsigned seconds, char **transcript)
 {
-    /* Not a pipe, which would fill up. Not a memfd either: check must work where they do not. */
-    FILE *file = tmpfile();
+    /* Not a pipe, which would fill up. Memfds may be forbidden, or else /tmp read-only. */
+    int memory = memfd_create("transcript", MFD_CLOEXEC);
+    FILE *file = memory >= 0 ? fdopen(memory, "r+") : tmpfile();
     if (!file || fcntl(fileno(file), F_SETFL, O_APPEND) != 0)
         err(EXIT_FAILURE, "cannot make a temporary file");
     int status =
