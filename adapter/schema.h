@@ -45,6 +45,13 @@ enum {
 
 uint8_t key_kind(const char *key);
 
+/* Under this key, a rank's row in TABLE_LOCAL or TABLE_REMOTE has an array of all its qualified
+ * values. Only hash matches their qualifiers. */
+static inline bool key_is_qualified_value(const char *key)
+{
+    return strcmp(key, PMIX_QUALIFIED_VALUE) == 0;
+}
+
 static inline bool key_is_reserved(const char *key)
 {
     return strncmp(key, "pmix", 4) == 0;

@@ -12,6 +12,17 @@ void backfill_reset(void)
     has_all_nodes = false;
 }
 
+static pmix_status_t store_qualified_values(pmix_rank_t rank, const pmix_value_t *array)
+{
+    size_t count;
+    pmix_info_t *infos = (pmix_info_t *)infos_in(array, &count);
+    pmix_status_t status = PMIX_SUCCESS;
+    for (size_t i = 0; i < count && status == PMIX_SUCCESS; i++)
+        status = hash_store(attachment.self.nspace, rank, PMIX_INTERNAL, PMIX_QUALIFIED_VALUE,
+                            &infos[i].value);
+    return status;
+}
+
 static pmix_status_t copy_value(pmix_rank_t rank, struct ds_name key, struct ds_bytes bytes)
 {
     /* A reply from the server may have overwritten a private value in hash. */
@@ -25,7 +36,9 @@ static pmix_status_t copy_value(pmix_rank_t rank, struct ds_name key, struct ds_
     pmix_status_t status = decode_value(bytes, &value);
     if (status != PMIX_SUCCESS)
         return status;
-    status = hash_store(attachment.self.nspace, rank, PMIX_INTERNAL, key.text, &value);
+    status = key_is_qualified_value(key.text)
+                 ? store_qualified_values(rank, &value)
+                 : hash_store(attachment.self.nspace, rank, PMIX_INTERNAL, key.text, &value);
     PMIX_VALUE_DESTRUCT(&value);
     return status;
 }
@@ -140,14 +153,27 @@ static bool copy_job_data(struct ds_segment segment)
            ds_walk_table(segment, TABLE_RANK, copy_entry, NULL);
 }
 
+static bool copy_key_for(struct ds_segment segment, pmix_rank_t rank, const char *key)
+{
+    return rank == PMIX_RANK_UNDEF ? copy_first_values(segment, key) : copy_key(segment, rank, key);
+}
+
+static bool has_value_qualifier(const struct fetch *request)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (PMIX_INFO_IS_QUALIFIER(&request->qualifiers[i]))
+            return true;
+    return false;
+}
+
 static bool copy_for(struct ds_segment segment, const struct fetch *request)
 {
     pmix_rank_t rank = request->proc->rank;
     if (!PMIX_RANK_IS_VALID(rank) && may_read_nodes(request) && !copy_named_node(segment, request))
         return false;
     if (request->key != NULL)
-        return rank == PMIX_RANK_UNDEF ? copy_first_values(segment, request->key)
-                                       : copy_key(segment, rank, request->key);
+        return copy_key_for(segment, rank, request->key) &&
+               (!has_value_qualifier(request) || copy_key_for(segment, rank, PMIX_QUALIFIED_VALUE));
     if (PMIX_RANK_IS_VALID(rank))
         return copy_rank(segment, rank);
     if (rank == PMIX_RANK_WILDCARD)

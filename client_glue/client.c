@@ -87,8 +87,9 @@ static bool note_store(pmix_rank_t rank, pmix_scope_t scope, const pmix_kval_t *
 {
     uint8_t kind = key_kind(pair->key);
     bool own = rank == attachment.self.rank;
-    if (kind & KIND_CONTAINER)
-        return strcmp(pair->key, PMIX_QUALIFIED_VALUE) == 0;
+    if (kind & KIND_CONTAINER) /* its own qualified values may be newer than the published ones */
+        return key_is_qualified_value(pair->key) &&
+               (!own || private_set(rank, pair->key, PRIVATE_IN_HASH, NULL));
     if ((kind & KIND_REALM) != REALM_JOB && !PMIX_RANK_IS_VALID(rank))
         attachment.realm_misses_in_doubt = true;
     if (deleted_scope(scope) != PMIX_SCOPE_UNDEF)
@@ -200,7 +201,12 @@ static pmix_status_t fetch_with(struct ds_segment segment, const struct fetch *r
     if (!note_refresh(segment, request))
         return PMIX_ERR_NOMEM;
     pmix_status_t status = backfill_for(segment, request);
-    return status == PMIX_SUCCESS ? hash_fetch(request) : status;
+    if (status == PMIX_SUCCESS)
+        status = hash_fetch(request);
+    /* For PMIX_GLOBAL, PMIx 4.2 can fail and still list our copy, which spoils the next fetch. */
+    if (status != PMIX_SUCCESS && request->scope == PMIX_GLOBAL)
+        clear_kvals(request->found);
+    return status;
 }
 
 static pmix_status_t fetch(const struct fetch *request)

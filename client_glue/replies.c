@@ -69,7 +69,7 @@ bool array_is_published(struct ds_segment segment, const pmix_kval_t *pair)
 static void note_copy(pmix_rank_t rank, const char *key)
 {
     uint8_t kind = key_kind(key);
-    if (strcmp(key, PMIX_QUALIFIED_VALUE) == 0)
+    if (key_is_qualified_value(key))
         return; /* only a get with qualifiers finds it, and that goes to hash anyway */
     if ((kind & KIND_REALM) != REALM_JOB)
         attachment.realm_misses_in_doubt = true;

@@ -95,6 +95,8 @@ struct spill {
 
 static bool spill_entry(const struct ds_entry *entry, void *context)
 {
+    if (key_is_qualified_value(entry->key.text))
+        return true; /* hash has those already */
     struct spill *spill = context;
     pmix_value_t value;
     pmix_status_t status = decode_value(entry->value, &value);

@@ -82,7 +82,7 @@ static void publish_rank(struct job *job, pmix_rank_t rank, pmix_scope_t scope, 
         job_fail(job, "reading a rank's data", status);
     pmix_kval_t *pair;
     PMIX_LIST_FOREACH(pair, &pairs, pmix_kval_t) {
-        if (strcmp(pair->key, PMIX_QUALIFIED_VALUE) != 0)
+        if (!key_is_qualified_value(pair->key))
             job_put(job, table, rank, pair->key, pair->value);
         else if (table == TABLE_RANK)
             job->partly_published = true;
@@ -113,7 +113,7 @@ static void publish_container(struct job *job, const char *key, const pmix_value
     size_t count;
     const pmix_info_t *infos = infos_in(value, &count);
     bool of_rank = strcmp(key, PMIX_PROC_DATA) == 0;
-    if (strcmp(key, PMIX_QUALIFIED_VALUE) == 0)
+    if (key_is_qualified_value(key))
         job->partly_published = true;
     else if (of_rank && count > 0 && infos->value.type == PMIX_PROC_RANK &&
              infos->value.data.rank < job->nspace->nprocs)

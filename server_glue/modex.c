@@ -2,6 +2,33 @@
 
 #include "adapter/kval.h"
 
+/* Takes them from hash, which knows which of them a new one replaces. */
+static void publish_qualified_values(struct job *job, pmix_rank_t rank)
+{
+    bool local = local_rank(job->nspace, rank) != NULL;
+    enum table table = local ? TABLE_LOCAL : TABLE_REMOTE;
+    pmix_list_t pairs;
+    PMIX_CONSTRUCT(&pairs, pmix_list_t);
+    pmix_status_t status =
+        hash_fetch_rank(job->nspace->nspace, rank, local ? PMIX_LOCAL : PMIX_REMOTE, &pairs);
+    pmix_info_t *infos = calloc(pmix_list_get_size(&pairs) + 1, sizeof(*infos));
+    pmix_data_array_t array = {PMIX_INFO, 0, infos};
+    pmix_kval_t *pair;
+    PMIX_LIST_FOREACH(pair, &pairs, pmix_kval_t)
+        if (infos != NULL && key_is_qualified_value(pair->key))
+            infos[array.size++] = (pmix_info_t){.key = PMIX_QUALIFIED_VALUE, .value = *pair->value};
+
+    if (infos == NULL || status == PMIX_ERR_NOMEM)
+        job_fail(job, "reading a rank's qualified values", PMIX_ERR_NOMEM);
+    else if (array.size == 0)
+        ds_writer_remove(job->writer, table, rank, PMIX_QUALIFIED_VALUE);
+    else
+        job_put(job, table, rank, PMIX_QUALIFIED_VALUE,
+                &(pmix_value_t){PMIX_DATA_ARRAY, .data.darray = &array});
+    free(infos);
+    PMIX_LIST_DESTRUCT(&pairs);
+}
+
 static void remove_value(struct job *job, pmix_rank_t rank, pmix_scope_t scope, const char *key)
 {
     if (scope != PMIX_REMOTE)
@@ -17,14 +44,26 @@ static bool is_rank_of(const struct job *job, pmix_rank_t rank)
     return job->nspace->nprocs != 0 ? rank < job->nspace->nprocs : PMIX_RANK_IS_VALID(rank);
 }
 
+/* For what adds a qualified value, or may delete one. */
+static pmix_status_t store_in_hash_first(struct job *job, const pmix_proc_t *proc,
+                                         pmix_scope_t scope, pmix_kval_t *pair)
+{
+    pmix_status_t status = hash->store(proc, scope, pair);
+    if (is_rank_of(job, proc->rank))
+        publish_qualified_values(job, proc->rank);
+    return status;
+}
+
 pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
                           pmix_kval_t *pair)
 {
     if (deleted_scope(scope) != PMIX_SCOPE_UNDEF) {
         remove_value(job, proc->rank, deleted_scope(scope), pair->key);
-        return hash->store(proc, scope, pair);
+        return store_in_hash_first(job, proc, scope, pair);
     }
     bool reserved = key_is_reserved(pair->key);
+    if (reserved && key_is_qualified_value(pair->key))
+        return store_in_hash_first(job, proc, scope, pair);
     if (!is_rank_of(job, proc->rank) || pair->value == NULL ||
         (reserved && key_kind(pair->key) & KIND_CONTAINER))
         return hash->store(proc, scope, pair);
