@@ -55,7 +55,7 @@ read_answer() {
 }
 
 boot_guest() {
-    "$BATS_TEST_DIRNAME/make-image" "$IMAGE"
+    "$SOURCE/tests/numa/make-image" "$IMAGE"
     mkdir "$EXCHANGE"
     mkfifo "$PORT.in" "$PORT.out"
     # Without rdrand the kernel has no random numbers yet when the first job starts.
@@ -91,10 +91,10 @@ in_guest() {
     return "$status"
 }
 
-# run_ranks COUNT [MPIRUN OPTIONS...]: runs rank.c. WRAPPER precedes mpirun; THEN is its COMMAND.
+# run_ranks COUNT [MPIRUN OPTIONS...]: runs rank.c. WRAPPER precedes mpirun.
 run_ranks() {
     PMIX_MCA_gds=shmstore launch in_guest "${WRAPPER[@]}" \
-        mpirun -n "$@" "$BUILD/tests/numa/rank" ${THEN:+"$THEN"}
+        mpirun -n "$@" "$BUILD/tests/numa/rank"
     expect_silence
     expect_reports $(($1 * ROUNDS)) '^\{"rank"'
 }
@@ -105,5 +105,5 @@ run_bound_ranks() {
 
 # expect FILTER: the reports of the last job satisfy a jq filter, which may use checks.jq.
 expect() {
-    jq --exit-status --slurp -L "$BATS_TEST_DIRNAME" "include \"checks\"; $1" <<<"$output"
+    jq --exit-status --slurp -L "$SOURCE/tests/numa" "include \"checks\"; $1" <<<"$output"
 }

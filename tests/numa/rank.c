@@ -1,7 +1,7 @@
 /*
- * rank [COMMAND]: exchanges ever larger values, and prints after each fence one line of JSON that
- * says where this rank runs and where its segment's pages are. It fails if a peer's value is wrong
- * or not yet in that segment. Rank 0 runs COMMAND while the job is still alive.
+ * Exchanges ever larger values, and prints after each fence one line of JSON that says where this
+ * rank runs and where its segment's pages are. It fails if a peer's value is wrong or not yet in
+ * that segment.
  */
 #include "tests/numa/mappings.h"
 
@@ -116,15 +116,11 @@ static void run_round(unsigned round)
     fence();
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     check(PMIx_Init(&me, NULL, 0), "init");
     for (unsigned round = 0; round < sizeof value_sizes / sizeof *value_sizes; round++)
         run_round(round);
-
-    if (argc > 1 && me.rank == 0 && system(argv[1]) != 0)
-        errx(1, "'%s' failed", argv[1]);
-    fence();
     check(PMIx_Finalize(NULL, 0), "finalize");
     return EXIT_SUCCESS;
 }
