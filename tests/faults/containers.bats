@@ -62,7 +62,7 @@ END
 @test "containers: an unprivileged server" {
     require_root "changes the user"
     check() {
-        served 4 env HOME="$STAGE" setpriv --reuid 1234 --regid 1234 --clear-groups \
+        served 4 setpriv --reuid 1234 --regid 1234 --clear-groups \
             launch --nodes 2 -- rank each='id -u' exchange=64 exchange=500000
         lines_like 4 1234
     }

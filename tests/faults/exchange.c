@@ -124,7 +124,9 @@ static bool live_segment_has(const char *label)
 
 bool check_round(struct round round)
 {
-    for (pmix_rank_t rank = first_rank; rank < job_size; rank++) {
+    /* In a large job each rank takes a share, since hash needs a round trip for every peer. */
+    uint32_t stride = 1 + job_size / 20;
+    for (pmix_rank_t rank = first_rank + self.rank % stride; rank < job_size; rank += stride) {
         check_latest(round.number, rank);
         check_value(round, rank);
     }

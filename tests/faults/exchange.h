@@ -25,7 +25,7 @@ pmix_value_t *get(pmix_rank_t rank, const char *key, const pmix_info_t *directiv
 void put_round(struct round round);
 void check_value(struct round round, pmix_rank_t rank);
 
-/* Checks both keys of all ranks. Tells whether a live segment that is mapped here has them. */
+/* Checks both keys of the peers. Tells whether a live segment that is mapped here has them. */
 bool check_round(struct round round);
 
 #endif

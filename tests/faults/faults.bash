@@ -11,7 +11,7 @@ setup() {
     install -m 755 "$BUILD"/tests/faults/* "$BUILD/tests/host/launch" "$SOURCE/tests/faults/meet" \
         "$STAGE/bin"
     install -m 755 "$PLUGIN" "$STAGE/plugin"
-    export STAGE PATH="$STAGE/bin:$PATH" TMPDIR="$STAGE/tmp"
+    export STAGE HOME="$STAGE" PATH="$STAGE/bin:$PATH" TMPDIR="$STAGE/tmp"
     export PMIX_MCA_mca_base_component_path="$STAGE/plugin"
     cd "$STAGE" || return
 }

@@ -2,6 +2,7 @@
  * ends with one line that says, for each exchange, where the values were: "segment" or "hash". */
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -144,8 +145,11 @@ static void store_privately(const char *text)
 
 static void *read_first_round(void *unused)
 {
-    for (pmix_rank_t rank = 0; !stop_reading; rank++)
+    for (pmix_rank_t rank = 0; !stop_reading; rank++) {
         check_value(first_round, rank % job_size);
+        if (rank % 100 == 0)
+            sched_yield(); /* the servers need the processors too */
+    }
     return unused;
 }
 
