@@ -29,7 +29,7 @@ void say(const char *format, ...)
 
 void say_if_verbose(const char *format, ...)
 {
-    if (pmix_output_get_verbosity(pmix_gds_base_framework.framework_output) < 1)
+    if (pmix_gds_base_framework.framework_verbose < 1)
         return;
     va_list arguments;
     va_start(arguments, format);

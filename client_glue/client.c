@@ -20,8 +20,8 @@ static pmix_status_t leave(struct held_segment *held)
     pmix_status_t status = backfill_job_data(held->mapping->segment);
     if (status == PMIX_SUCCESS) {
         hash_take_name();
+        /* The private values stay: a direct get that has begun may still need them. */
         ds_reader_drop(&attachment.reader);
-        private_clear();
     }
     ds_mapping_release(held->mapping);
     held->mapping = NULL;
@@ -211,7 +211,13 @@ static pmix_status_t fetch_with(struct ds_segment segment, const struct fetch *r
 
 static pmix_status_t fetch(const struct fetch *request)
 {
-    struct held_segment held;
+    struct held_segment held = {.mapping = NULL};
+    /* These scopes hold only our own puts. A commit takes any failure here for having none. */
+    if (PMIX_RANK_IS_VALID(request->proc->rank) &&
+        (request->scope == PMIX_LOCAL || request->scope == PMIX_REMOTE)) {
+        pthread_mutex_lock(&hash_lock);
+        return end(&held, hash_fetch(request));
+    }
     pmix_status_t status = begin(request->proc->nspace, &held);
     if (status == PMIX_SUCCESS)
         status =

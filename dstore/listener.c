@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/epoll.h>
-#include <sys/random.h>
 
 #include "dstore/descriptor.h"
+#include "dstore/random.h"
 
 #ifndef SO_PASSRIGHTS
 #define SO_PASSRIGHTS 83
@@ -35,7 +35,7 @@ static void forget(const struct ds_listener *listener, int *fd)
 static bool start_listening(struct ds_listener *listener)
 {
     uint64_t random[2];
-    if (getrandom(random, sizeof(random), GRND_NONBLOCK) != sizeof(random))
+    if (!ds_random(random, sizeof(random)))
         return false;
     snprintf(listener->name, sizeof(listener->name), DS_SOCKET_PREFIX "%016" PRIx64 "%016" PRIx64,
              random[0], random[1]);

@@ -55,9 +55,10 @@ int ds_home_for_cpu(enum ds_numa mode, hwloc_topology_t topology, int cpu)
     if (mode == DS_NUMA_INTERLEAVE)
         return DS_HOME_INTERLEAVED;
 
-    /* Where ordinary and high-bandwidth memory are both local, the ordinary one comes first. */
+    /* Where ordinary and high-bandwidth memory are both local, the ordinary one comes first. The
+     * complete set also has a node that the cpuset denies, from which the distances count. */
     hwloc_obj_t processor = hwloc_get_pu_obj_by_os_index(topology, (unsigned)cpu);
-    int node = processor != NULL ? hwloc_bitmap_first(processor->nodeset) : -1;
+    int node = processor != NULL ? hwloc_bitmap_first(processor->complete_nodeset) : -1;
     if (node < 0 || node >= MAX_NODES)
         return DS_HOME_INTERLEAVED;
     return has_node(&usable, node) ? node : nearest_usable_node(node, &usable);

@@ -1,9 +1,9 @@
 #include "server_glue/handout.h"
 
 #include <inttypes.h>
-#include <sys/random.h>
 
 #include "dstore/listener.h"
+#include "dstore/random.h"
 #include "server_glue/greeting.h"
 #include "server_glue/job_data.h"
 
@@ -133,7 +133,7 @@ const char *handout_start(const struct server_options *options, struct ds_error 
         .use_ring = options->use_ring,
     };
     uint64_t *token = &writer_options.token;
-    if (getrandom(token, sizeof(*token), GRND_NONBLOCK) != sizeof(*token)) {
+    if (!ds_random(token, sizeof(*token))) {
         ds_set_error(error, "getrandom: %m");
         return NULL;
     }
