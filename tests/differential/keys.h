@@ -1,0 +1,37 @@
+/* Every key that the scenario publishes or asks for. */
+#ifndef TESTS_DIFFERENTIAL_KEYS_H
+#define TESTS_DIFFERENTIAL_KEYS_H
+
+#include <pmix.h>
+
+enum key_kind {
+    KEY_TYPED = 1,    /* one for each type of value; every rank publishes it globally */
+    KEY_CHANGING = 2, /* now and then gets a new value of any type */
+    KEY_HOST = 4,     /* registered by the host, derived by libpmix, or reserved and absent */
+    KEY_OTHER = 8,    /* put at one particular step, or never */
+    KEY_ANY = 15
+};
+
+#define KEY_OF_ONE_RANK "one rank's"
+#define KEY_HUGE "huge"
+#define KEY_TOPOLOGY "topology"
+#define KEY_QUALIFIED "qualified"
+#define KEY_QUALIFIER "colour"
+#define KEY_PRIVATE "private"
+#define KEY_ADDED "host.added"
+
+struct key {
+    const char *name; /* NULL asks for all keys */
+    enum key_kind kind;
+    pmix_scope_t scope; /* PMIX_SCOPE_UNDEF: another one at each put */
+    bool implies_node;  /* libpmix looks up the rank's node first */
+    bool is_made_up;    /* by some libpmix, which then asks no store */
+    size_t type;        /* of a typed key: see value_make */
+};
+
+extern struct key keys[];
+extern size_t key_count;
+
+void keys_init(void);
+
+#endif
