@@ -134,6 +134,7 @@ static bool would_wait(const struct target *target, const struct key *key,
     return !exists;
 }
 
+/* With any store: docs/answers.md lists these. */
 static bool crashes_libpmix(const struct target *target, const struct key *key,
                             const struct qualifiers *qualifiers)
 {
