@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # What is left when jobs and servers go.
-# shellcheck disable=SC2016 # the ranks' shells expand these variables
 
 load faults
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Ranks that share nothing with their server but the network.
-# shellcheck disable=SC2016 # the ranks' shells expand these variables
 
 load faults
 

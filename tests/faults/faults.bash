@@ -1,5 +1,5 @@
 # Runs jobs of tests/faults/rank, first under hash and then under shmstore.
-# shellcheck shell=bash disable=SC2154 # bats sets output, stderr and their kin
+# shellcheck shell=bash
 
 load ../common
 
@@ -22,7 +22,7 @@ teardown() {
 
 # both FUNCTION ARGUMENT...: calls it with each store selected.
 both() {
-    PMIX_MCA_gds=hash "$@"
+    PMIX_MCA_gds="hash" "$@"
     PMIX_MCA_gds=shmstore "$@"
 }
 
@@ -70,7 +70,7 @@ served() {
 }
 
 # A shell command that succeeds if its parent, the rank, holds no segment.
-# shellcheck disable=SC2016,SC2034
+# shellcheck disable=SC2034
 HOLDS_NOTHING='! { cat /proc/$PPID/maps; ls -l /proc/$PPID/fd 2>&1; } | grep memfd:shmstore'
 
 # The job that lives through the others under `succession`.

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Segments that grow, and those that may not.
-# shellcheck disable=SC2016 # the ranks' shells expand these variables
 
 load faults
 
@@ -56,15 +55,13 @@ gives_up() {
 }
 
 @test "growth: past max_size the job goes on with hash, and nothing outdated is read" {
-    export PMIX_MCA_gds_shmstore_max_size=1M
-    both gives_up max_size launch --nodes 2 -- \
+    PMIX_MCA_gds_shmstore_max_size=1M both gives_up max_size launch --nodes 2 -- \
         rank exchange=64 exchange=500000 each="$HOLDS_NOTHING" exchange=64
 }
 
 @test "growth: threads keep their private values while the rank leaves the segment" {
-    export PMIX_MCA_gds_shmstore_max_size=1M
     for _ in 1 2 3; do
-        both gives_up max_size launch --nodes 2 -- \
+        PMIX_MCA_gds_shmstore_max_size=1M both gives_up max_size launch --nodes 2 -- \
             rank exchange=64 private=text threads=private exchange=500000 exchange=64
     done
 }

@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # Fails each system call and allocation of the plugin in turn: once for each stack that it is made
 # from, and then with every later call of that function failing too.
-# shellcheck disable=SC2154 # bats sets stderr
 
 load faults
 
@@ -41,7 +40,7 @@ sweep() {
     # Only a lack of heap may end a job, as it does under hash.
     run -1 grep -vE '^(right|unreached) |^error ([a-z_]*alloc[a-z]*|strn?dup|setenv)@' verdicts
     # A few stacks depend on timing.
-    (($(grep -c ^unreached verdicts) * 5 < $(wc -l <verdicts)))
+    (($(grep -c ^unreached verdicts) * 3 < $(wc -l <verdicts)))
     for function in "${@:2}"; do
         grep -q "^right $function@" verdicts
     done

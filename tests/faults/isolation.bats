@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Who gets a segment, and what a peer on the hand-over socket can do to its server.
-# shellcheck disable=SC2016 # the ranks' shells expand these variables
 
 load faults
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Resource limits and forbidden system calls. Wherever hash runs, shmstore runs.
-# shellcheck disable=SC2016 # the ranks' shells expand these variables
 
 load faults
 
@@ -21,7 +20,7 @@ gets_through() {
 # Tries limits from the lowest under which hash runs, up to one that leaves room for the segment.
 sweep_descriptors() {
     local limit=8 fallbacks=0
-    until PMIX_MCA_gds=hash DEADLINE=1 "$@" "$limit" &>/dev/null; do
+    until PMIX_MCA_gds="hash" DEADLINE=1 "$@" "$limit" &>/dev/null; do
         ((++limit < 40))
     done
     for ((limit += 1; limit < 200; limit += 3)); do

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Jobs in which only some ranks can attach.
-# shellcheck disable=SC2016,SC2154 # the ranks' shells expand these variables; bats sets stderr
 
 load faults
 
@@ -56,7 +55,7 @@ some_fall_back() {
 }
 
 @test "mixed: ranks ask for shmstore, and their server lacks it" {
-    PMIX_MCA_gds=hash job launch --nodes 2 -- env PMIX_MCA_gds=shmstore rank exchange=64 realms
+    PMIX_MCA_gds="hash" job launch --nodes 2 -- env PMIX_MCA_gds=shmstore rank exchange=64 realms
     lines_like 4 "ranks read: hash"
     PMIX_MCA_gds=shmstore complaints 4 server
 }

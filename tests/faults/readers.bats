@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Ranks that stop, die, fork, come back, or are short of address space.
-# shellcheck disable=SC2016,SC2154 # the ranks' shells expand these variables; bats sets stderr
 
 load faults
 

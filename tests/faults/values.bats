@@ -26,6 +26,5 @@ load faults
 @test "values: the gets that these tests check are direct" {
     PMIX_MCA_gds=shmstore PMIX_MCA_gds_base_verbose=1 job launch --nodes 2 -- \
         rank exchange=64 exchange=500000
-    # shellcheck disable=SC2154 # bats sets stderr
     [ "$(grep -cE '^shmstore: job:.: (1[6-9]|[2-9][0-9]) gets were direct' <<<"$stderr")" = 4 ]
 }
