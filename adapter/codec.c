@@ -80,7 +80,7 @@ static pmix_status_t copy_out(struct ds_bytes bytes, char **copy)
     return PMIX_SUCCESS;
 }
 
-pmix_status_t decode_value(struct ds_bytes bytes, pmix_value_t *value)
+pmix_status_t decode_any_value(struct ds_bytes bytes, pmix_value_t *value)
 {
     const char *text;
     memset(value, 0, sizeof(*value));

@@ -22,8 +22,24 @@ static inline void release_encoded(struct encoded *encoded)
     free(encoded->allocated);
 }
 
+pmix_status_t decode_any_value(struct ds_bytes bytes, pmix_value_t *value);
+
 /* The bytes are not trusted. On failure the value needs no release. */
-pmix_status_t decode_value(struct ds_bytes bytes, pmix_value_t *value);
+DS_INLINE pmix_status_t decode_value(struct ds_bytes bytes, pmix_value_t *value)
+{
+    /* Most of what MPI libraries get is of these two types. */
+    if (bytes.tag == PMIX_UINT32 && bytes.size == sizeof(uint32_t)) {
+        *value = (pmix_value_t){.type = PMIX_UINT32};
+        memcpy(&value->data.uint32, bytes.data, sizeof(uint32_t));
+        return PMIX_SUCCESS;
+    }
+    char *copy;
+    if (bytes.tag != PMIX_BYTE_OBJECT || bytes.size == 0 || (copy = malloc(bytes.size)) == NULL)
+        return decode_any_value(bytes, value);
+    value->type = PMIX_BYTE_OBJECT;
+    value->data.bo = (pmix_byte_object_t){memcpy(copy, bytes.data, bytes.size), bytes.size};
+    return PMIX_SUCCESS;
+}
 
 /* Both give false for another type, and the first also for a negative number. */
 bool decode_number(struct ds_bytes bytes, uint32_t *number);

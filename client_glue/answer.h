@@ -74,12 +74,4 @@ enum verdict answer_fetch(struct ds_segment segment, const struct question *ques
 bool find_rank_value(struct ds_segment segment, pmix_rank_t rank, const char *key,
                      struct ds_bytes *bytes);
 
-DS_INLINE pmix_status_t copy_answer(const struct answer *answer, pmix_value_t *value)
-{
-    if (answer->private == NULL)
-        return decode_value(answer->published, value);
-    memset(value, 0, sizeof(*value));
-    return PMIx_Value_xfer(value, answer->private);
-}
-
 #endif

@@ -10,43 +10,73 @@
 static __typeof__(PMIx_Get) *libpmix_get;
 static _Atomic uint64_t passed_on;
 
-DS_INLINE pmix_value_t *deliver(const struct answer *answer)
+/* No get ends with this status, which here means that libpmix must answer. */
+#define PASS_ON PMIX_ERR_TAKE_NEXT_OPTION
+
+/* Not inline, or the compiler turns the caller's malloc into calloc, which is slower. */
+__attribute__((noinline)) static pmix_status_t copy_private(const pmix_value_t *private,
+                                                            pmix_value_t *value)
 {
+    memset(value, 0, sizeof(*value));
+    return PMIx_Value_xfer(value, private);
+}
+
+DS_INLINE pmix_status_t deliver(enum verdict verdict, const struct answer *answer, bool optional,
+                                pmix_value_t **result)
+{
+    if (verdict != VERDICT_FOUND) {
+        if (!is_miss(verdict) || !optional)
+            return PASS_ON;
+        *result = NULL;
+        return status_of_miss(verdict);
+    }
     pmix_value_t *value = malloc(sizeof(*value));
     if (DS_UNLIKELY(value == NULL))
-        return NULL;
-    pmix_status_t status = copy_answer(answer, value);
+        return PASS_ON;
+    pmix_status_t status = answer->private != NULL ? copy_private(answer->private, value)
+                                                   : decode_value(answer->published, value);
     if (GET_EXPANDS_STRINGS && status == PMIX_SUCCESS &&
         DS_UNLIKELY(value->type == PMIX_COMPRESSED_STRING))
         status = expand_string(value);
     if (DS_UNLIKELY(status != PMIX_SUCCESS)) {
         free(value);
-        return NULL;
+        return PASS_ON;
     }
-    return value;
+    *result = value;
+    return PMIX_SUCCESS;
 }
 
-/* Gives false to pass the get on. Otherwise *value is the answer, or NULL and *miss says why. */
-DS_INLINE bool try_get(pmix_rank_t rank, const char *key, const pmix_info_t info[], size_t count,
-                       pmix_value_t **value, pmix_status_t *miss)
+__attribute__((noinline)) static pmix_status_t get_anything(struct ds_segment segment,
+                                                            struct question question,
+                                                            const pmix_info_t info[], size_t count,
+                                                            pmix_value_t **value)
 {
-    struct ds_mapping *mapping = ds_reader_live(&attachment.reader);
-    struct question question;
-    question.rank = rank;
-    if (DS_UNLIKELY(mapping == NULL || !read_qualifiers(&question, info, count) ||
-                    !read_key(&question, mapping->segment, key)))
-        return false;
-
     struct answer answer;
     pmix_value_t made_up;
-    enum verdict verdict = (question.key.kind | question.realm | question.selected) == REALM_JOB
-                               ? answer_for_rank(mapping->segment, &question, &answer)
-                               : answer_realm_get(mapping->segment, &question, &answer, &made_up);
-    if (verdict == VERDICT_FOUND)
-        return (*value = deliver(&answer)) != NULL;
-    *value = NULL;
-    *miss = status_of_miss(verdict);
-    return is_miss(verdict) && question.optional;
+    if (!read_qualifiers(&question, info, count))
+        return PASS_ON;
+    enum verdict verdict = answer_realm_get(segment, &question, &answer, &made_up);
+    return deliver(verdict, &answer, question.optional, value);
+}
+
+/* The usual get is answered here, where the question can stay in registers. */
+DS_INLINE pmix_status_t try_get(pmix_rank_t rank, const char *key, const pmix_info_t info[],
+                                size_t count, pmix_value_t **value)
+{
+    struct ds_mapping *mapping = ds_reader_live(&attachment.reader);
+    if (DS_UNLIKELY(mapping == NULL))
+        return PASS_ON;
+    struct ds_segment segment = mapping->segment;
+    ds_prefetch_row(segment, TABLE_REMOTE, rank);
+
+    struct question question = {.rank = rank};
+    if (DS_UNLIKELY(!read_key(&question, segment, key)))
+        return PASS_ON;
+    if (question.key.kind != REALM_JOB || count > 1 || (count == 1 && !says_optional(info)))
+        return get_anything(segment, question, info, count, value);
+    struct answer answer;
+    enum verdict verdict = answer_for_rank(segment, &question, &answer);
+    return deliver(verdict, &answer, count == 1, value);
 }
 
 __attribute__((noinline)) static pmix_status_t pass_on(const pmix_proc_t *proc, const char key[],
@@ -66,14 +96,11 @@ static pmix_status_t direct_get(const pmix_proc_t *proc, const char key[], const
                     (self = ds_epoch_enter()) == NULL))
         return pass_on(proc, key, info, count, value);
 
-    pmix_value_t *found;
-    pmix_status_t status = PMIX_SUCCESS;
-    bool answered = try_get(proc->rank, key, info, count, &found, &status);
+    pmix_status_t status = try_get(proc->rank, key, info, count, value);
     ds_epoch_leave(self);
-    if (DS_UNLIKELY(!answered))
+    if (DS_UNLIKELY(status == PASS_ON))
         return pass_on(proc, key, info, count, value);
     ds_thread_count(self);
-    *value = found;
     return status;
 }
 

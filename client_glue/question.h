@@ -30,6 +30,11 @@ DS_INLINE bool is_set(const pmix_info_t *info)
 /* The array is always longer than the key. */
 #define HAS_KEY(info, literal) (memcmp((info)->key, literal, sizeof(literal)) == 0)
 
+DS_INLINE bool says_optional(const pmix_info_t *info)
+{
+    return HAS_KEY(info, PMIX_OPTIONAL) && is_set(info) && !(info->flags & PMIX_INFO_QUALIFIER);
+}
+
 DS_INLINE bool read_qualifiers(struct question *question, const pmix_info_t info[], size_t count)
 {
     question->optional = false;
@@ -37,11 +42,9 @@ DS_INLINE bool read_qualifiers(struct question *question, const pmix_info_t info
     question->hostname = NULL;
     question->id = NO_ID;
     for (size_t i = 0; i < count; i++) {
-        if (PMIX_INFO_IS_QUALIFIER(&info[i]))
-            return false;
-        if (HAS_KEY(&info[i], PMIX_OPTIONAL) && is_set(&info[i]))
+        if (says_optional(&info[i]))
             question->optional = true;
-        else if (!read_qualifier(question, &info[i]))
+        else if (info[i].flags & PMIX_INFO_QUALIFIER || !read_qualifier(question, &info[i]))
             return false;
     }
     return true;

@@ -14,6 +14,8 @@
 #define DS_INLINE static inline __attribute__((always_inline))
 #define DS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+#define DS_PREFETCHED_BYTES 640
+
 struct ds_segment {
     const struct ds_header *header;
     uint64_t size; /* of the mapping: at least a header */
@@ -131,8 +133,8 @@ DS_INLINE enum ds_result ds_find_key(struct ds_segment segment, struct ds_name n
     return DS_ABSENT;
 }
 
-DS_INLINE enum ds_result ds_find_row(struct ds_segment segment, unsigned table, uint32_t row,
-                                     ds_ref *map, uint32_t *slots)
+DS_INLINE enum ds_result ds_row_ref(struct ds_segment segment, unsigned table, uint32_t row,
+                                    ds_ref *map)
 {
     ds_ref ref = atomic_load_explicit(&segment.header->directories[table], memory_order_acquire);
     uint32_t rows;
@@ -143,7 +145,14 @@ DS_INLINE enum ds_result ds_find_row(struct ds_segment segment, unsigned table, 
         return DS_ABSENT;
     const struct ds_directory *directory = ds_address(segment, ref);
     *map = atomic_load_explicit(&directory->rows[row], memory_order_acquire);
-    return ds_count_at(segment, *map, sizeof(uint64_t), slots);
+    return DS_FOUND;
+}
+
+DS_INLINE enum ds_result ds_find_row(struct ds_segment segment, unsigned table, uint32_t row,
+                                     ds_ref *map, uint32_t *slots)
+{
+    enum ds_result result = ds_row_ref(segment, table, row, map);
+    return result == DS_FOUND ? ds_count_at(segment, *map, sizeof(uint64_t), slots) : result;
 }
 
 DS_INLINE enum ds_result ds_find_value(struct ds_segment segment, unsigned table, uint32_t row,
@@ -165,6 +174,19 @@ DS_INLINE enum ds_result ds_find_value(struct ds_segment segment, unsigned table
             break;
     }
     return DS_ABSENT;
+}
+
+/* Starts to load a row and what was written just after it, which is mostly its values. A lookup
+ * that follows then waits for memory once, not once for the row and again for the value. */
+DS_INLINE void ds_prefetch_row(struct ds_segment segment, unsigned table, uint32_t row)
+{
+    ds_ref ref;
+    if (ds_row_ref(segment, table, row, &ref) != DS_FOUND)
+        return;
+        /* Unchecked: a prefetch cannot fault. */
+#pragma GCC unroll 16
+    for (int offset = 0; offset < DS_PREFETCHED_BYTES; offset += 64)
+        __builtin_prefetch((const char *)ds_address(segment, ref) + offset);
 }
 
 /* Both steps at once, for callers that ask for a key only once. */
