@@ -46,7 +46,9 @@ confine() {
 
 @test "4 nodes: a rank whose node's memory the cpuset denies reads from the nearest allowed node" {
     confine 0-2 1-2
-    OMPI_MCA_hwloc_base_mem_bind_failure_action=silent run_ranks 3 --map-by core --bind-to core
+    # mpirun's own binding warns that it cannot bind the memory too.
+    # shellcheck disable=SC2016
+    run_ranks 3 --bind-to none sh -c 'exec taskset -c "$PMIX_RANK" "$0"'
     expect 'bound_to([0, 1, 2]) and (map(select(.node > 0)) | all_pages_local)'
     expect 'map(select(.node == 0)) | all(nodes_with_pages == [1])'
 }
