@@ -54,7 +54,7 @@ static inline bool key_is_qualified_value(const char *key)
 
 static inline bool key_is_reserved(const char *key)
 {
-    return strncmp(key, "pmix", 4) == 0;
+    return key[0] == 'p' && key[1] == 'm' && key[2] == 'i' && key[3] == 'x';
 }
 
 /* A key that the segment does not know comes back as one that no table has. */

@@ -7,6 +7,18 @@ static bool find_session(struct ds_segment segment, uint32_t wanted)
            (find_number(segment, TABLE_INDEX, INDEX_SESSION, PMIX_SESSION_ID, &id) && id == wanted);
 }
 
+static bool find_own_node(struct ds_segment segment, uint32_t *row)
+{
+    /* Relaxed: whoever finds it first, it is the same. */
+    *row = atomic_load_explicit(&attachment.node_row, memory_order_relaxed);
+    if (*row != NO_ID)
+        return true;
+    if (!find_node(segment, pmix_globals.hostname, NO_ID, row))
+        return false;
+    atomic_store_explicit(&attachment.node_row, *row, memory_order_relaxed);
+    return true;
+}
+
 /* Gives the row of the selected member, or else of this rank's own. */
 static bool find_member(struct ds_segment segment, const struct question *question,
                         enum realm realm, uint32_t *row)
@@ -15,8 +27,9 @@ static bool find_member(struct ds_segment segment, const struct question *questi
     if (!selected && question->selected != REALM_JOB)
         return false;
     if (realm == REALM_NODE)
-        return find_node(segment, selected ? question->hostname : pmix_globals.hostname,
-                         question->id, row);
+        return !selected || question->hostname == pmix_globals.hostname
+                   ? find_own_node(segment, row)
+                   : find_node(segment, question->hostname, question->id, row);
     *row = realm == REALM_SESSION ? 0 : selected ? question->id : pmix_globals.appnum;
     return realm == REALM_APP || find_session(segment, question->id);
 }

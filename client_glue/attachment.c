@@ -30,6 +30,8 @@ bool attach(struct ds_error *error)
     if (nspace == NULL || rank == NULL)
         return ds_fail(error, "no server has started this process");
     PMIX_LOAD_PROCID(&attachment.self, nspace, (pmix_rank_t)strtoul(rank, NULL, 10));
+    attachment.nspace_size = strlen(attachment.self.nspace) + 1;
+    attachment.node_row = UINT32_MAX;
 
     const char *address = getenv(SCHEMA_ADDRESS_VARIABLE);
     char socket[DS_SOCKET_NAME_SIZE];

@@ -15,6 +15,8 @@ struct attachment {
     atomic_bool realm_misses_in_doubt;
 
     pmix_proc_t self;
+    size_t nspace_size;        /* with its NUL */
+    _Atomic uint32_t node_row; /* this node's, which never changes; UINT32_MAX until it is found */
 };
 
 extern struct attachment attachment __attribute__((visibility("hidden")));

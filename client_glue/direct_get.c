@@ -46,37 +46,47 @@ DS_INLINE pmix_status_t deliver(enum verdict verdict, const struct answer *answe
     return PMIX_SUCCESS;
 }
 
-__attribute__((noinline)) static pmix_status_t get_anything(struct ds_segment segment,
-                                                            struct question question,
+__attribute__((noinline)) static pmix_status_t get_anything(const struct ds_mapping *mapping,
+                                                            pmix_rank_t rank, const char *key,
                                                             const pmix_info_t info[], size_t count,
                                                             pmix_value_t **value)
 {
+    struct question question;
     struct answer answer;
     pmix_value_t made_up;
-    if (!read_qualifiers(&question, info, count))
+    question.rank = rank;
+    if (!read_qualifiers(&question, info, count) || !read_key(&question, mapping->segment, key))
         return PASS_ON;
-    enum verdict verdict = answer_realm_get(segment, &question, &answer, &made_up);
+    enum verdict verdict = (question.key.kind | question.realm | question.selected) == REALM_JOB
+                               ? answer_for_rank(mapping->segment, &question, &answer)
+                               : answer_realm_get(mapping->segment, &question, &answer, &made_up);
     return deliver(verdict, &answer, question.optional, value);
 }
 
-/* The usual get is answered here, where the question can stay in registers. */
-DS_INLINE pmix_status_t try_get(pmix_rank_t rank, const char *key, const pmix_info_t info[],
+/* A key of the user's own needs no realm, and its question can stay in registers. */
+DS_INLINE pmix_status_t get_plain(struct ds_segment segment, pmix_rank_t rank, const char *key,
+                                  bool optional, pmix_value_t **value)
+{
+    struct question question = {.rank = rank, .name = ds_name_of(key)};
+    struct answer answer;
+    if (DS_UNLIKELY(!is_valid_key(question.name) ||
+                    ds_find_key(segment, question.name, &question.key) == DS_CORRUPT))
+        return PASS_ON;
+    return deliver(answer_for_rank(segment, &question, &answer), &answer, optional, value);
+}
+
+DS_INLINE pmix_status_t try_get(const pmix_proc_t *proc, const char *key, const pmix_info_t info[],
                                 size_t count, pmix_value_t **value)
 {
     struct ds_mapping *mapping = ds_reader_live(&attachment.reader);
     if (DS_UNLIKELY(mapping == NULL))
         return PASS_ON;
-    struct ds_segment segment = mapping->segment;
-    ds_prefetch_row(segment, TABLE_REMOTE, rank);
-
-    struct question question = {.rank = rank};
-    if (DS_UNLIKELY(!read_key(&question, segment, key)))
+    ds_prefetch_row(mapping->segment, TABLE_REMOTE, proc->rank);
+    if (DS_UNLIKELY(!ds_same_text(proc->nspace, attachment.self.nspace, attachment.nspace_size)))
         return PASS_ON;
-    if (question.key.kind != REALM_JOB || count > 1 || (count == 1 && !says_optional(info)))
-        return get_anything(segment, question, info, count, value);
-    struct answer answer;
-    enum verdict verdict = answer_for_rank(segment, &question, &answer);
-    return deliver(verdict, &answer, count == 1, value);
+    if (key_is_reserved(key) || count > 1 || (count == 1 && !says_optional(info)))
+        return get_anything(mapping, proc->rank, key, info, count, value);
+    return get_plain(mapping->segment, proc->rank, key, count == 1, value);
 }
 
 __attribute__((noinline)) static pmix_status_t pass_on(const pmix_proc_t *proc, const char key[],
@@ -92,11 +102,10 @@ static pmix_status_t direct_get(const pmix_proc_t *proc, const char key[], const
 {
     struct ds_thread *self;
     if (DS_UNLIKELY(!attachment.direct || proc == NULL || key == NULL || value == NULL ||
-                    (info == NULL && count != 0) || !is_own_nspace(proc->nspace) ||
-                    (self = ds_epoch_enter()) == NULL))
+                    (info == NULL && count != 0) || (self = ds_epoch_enter()) == NULL))
         return pass_on(proc, key, info, count, value);
 
-    pmix_status_t status = try_get(proc->rank, key, info, count, value);
+    pmix_status_t status = try_get(proc, key, info, count, value);
     ds_epoch_leave(self);
     if (DS_UNLIKELY(status == PASS_ON))
         return pass_on(proc, key, info, count, value);

@@ -60,6 +60,7 @@ bool private_set(pmix_rank_t rank, const char *key, enum private_state state,
         return false;
     }
     entry->hash = name.hash;
+    entry->length = name.length;
     entry->rank = rank;
     entry->state = state;
     memcpy(entry->key, key, name.length + 1);

@@ -19,6 +19,7 @@ enum private_state {
 struct private_entry {
     struct ds_retired retired;
     uint32_t hash;
+    uint32_t length;
     pmix_rank_t rank;
     enum private_state state;
     pmix_value_t value;
@@ -43,7 +44,8 @@ DS_INLINE _Atomic(struct private_entry *) *private_probe(struct private_table *t
         _Atomic(struct private_entry *) *slot = &table->slots[i & table->mask];
         *entry = atomic_load(slot);
         if (*entry == NULL || ((*entry)->rank == rank && (*entry)->hash == name.hash &&
-                               strcmp((*entry)->key, name.text) == 0))
+                               (*entry)->length == name.length &&
+                               ds_same_text((*entry)->key, name.text, name.length)))
             return slot;
     }
 }

@@ -50,11 +50,15 @@ DS_INLINE bool read_qualifiers(struct question *question, const pmix_info_t info
     return true;
 }
 
+DS_INLINE bool is_valid_key(struct ds_name name)
+{
+    return name.length != 0 && name.length <= PMIX_MAX_KEYLEN;
+}
+
 DS_INLINE bool read_key(struct question *question, struct ds_segment segment, const char *key)
 {
     question->name = ds_name_of(key);
-    return question->name.length - 1 < PMIX_MAX_KEYLEN &&
-           resolve_key(segment, question->name, &question->key);
+    return is_valid_key(question->name) && resolve_key(segment, question->name, &question->key);
 }
 
 #endif

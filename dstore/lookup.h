@@ -54,6 +54,23 @@ DS_INLINE struct ds_name ds_name_of(const char *text)
     return (struct ds_name){text, length, (uint32_t)XXH3_64bits(text, length)};
 }
 
+/* As memcmp() == 0. Keys are short, and a call would cost its callers their registers. */
+DS_INLINE bool ds_same_text(const char *left, const char *right, size_t length)
+{
+    enum {
+        WORD = sizeof(uint64_t)
+    };
+    if (length < WORD) {
+        while (length > 0 && left[length - 1] == right[length - 1])
+            length--;
+        return length == 0;
+    }
+    for (size_t at = 0; at < length - WORD; at += WORD)
+        if (memcmp(left + at, right + at, WORD) != 0)
+            return false;
+    return memcmp(left + length - WORD, right + length - WORD, WORD) == 0;
+}
+
 DS_INLINE enum ds_state ds_segment_state(struct ds_segment segment)
 {
     return atomic_load_explicit(&segment.header->state, memory_order_acquire);
@@ -123,7 +140,7 @@ DS_INLINE enum ds_result ds_find_key(struct ds_segment segment, struct ds_name n
             continue;
         if (DS_UNLIKELY(!ds_fits(segment, ref, name.length)))
             return DS_CORRUPT;
-        if (memcmp(key->text, name.text, name.length) == 0) {
+        if (ds_same_text(key->text, name.text, name.length)) {
             /* Relaxed: the bits are a filter, and whoever needs a value has synchronized. */
             uint8_t tables = atomic_load_explicit(&key->tables, memory_order_relaxed);
             *id = (struct ds_key_id){ref, name.hash, key->kind, tables};
