@@ -10,6 +10,7 @@ held() {
 
 @test "cleanup: 2,000 jobs pass through one server, while another job lives on" {
     local -A heap growth server
+    export GLIBC_TUNABLES=glibc.malloc.tcache_count=0 # cached chunks would count as in use
     start() {
         mkdir "$PMIX_MCA_gds"
         env -C "$PMIX_MCA_gds" succession 2000 "$UID" "$UID" "$RESIDENT" 'exec rank exchange=5000' \

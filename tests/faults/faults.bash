@@ -13,6 +13,7 @@ setup() {
     install -m 755 "$PLUGIN" "$STAGE/plugin"
     export STAGE HOME="$STAGE" PATH="$STAGE/bin:$PATH" TMPDIR="$STAGE/tmp"
     export PMIX_MCA_mca_base_component_path="$STAGE/plugin"
+    export HWLOC_SYNTHETIC=pu:2 # discovering the machine is most of a short rank's time
     cd "$STAGE" || return
 }
 
