@@ -16,6 +16,11 @@ function content_of(value) {
     return value
 }
 
+# What the launcher registers as the rank's "host.rank".
+function registered_text_of(rank) {
+    return "PMIX_STRING \"rank " substr(rank, index(rank, ":") + 1) "\""
+}
+
 function append(history, value) {
     versions[history]++
     value_at[history, versions[history]] = value

@@ -96,7 +96,8 @@ function some_rank_has(value,    rank) {
 
 function rank_has(rank, value) {
     return newest_version_of(history_for(asker, rank, key), value) ||
-        is_private(asker, rank, key, value) || is_invited_leak(rank, value)
+        is_private(asker, rank, key, value) || is_invited_leak(rank, value) ||
+        (key == "host.rank" && value == registered_text_of(rank))
 }
 
 # For an undefined rank, hash gives the value of the lowest rank that it happens to have a copy of.
@@ -112,7 +113,7 @@ function is_any_ranks(theirs, ours,    values, count, i) {
         return count >= split(theirs, values, " and ")
     if (prefers_own_put())
         return is_private(asker, asker, key, ours)
-    return theirs != MISS || is_optional()
+    return theirs != MISS || is_optional() || key == "host.added" # as for host-update
 }
 
 function prefers_own_put() {
@@ -128,7 +129,8 @@ function keeps_private_value(theirs, ours) {
     if (asker == owner && asker in asked_server_for_anyone) # the reply is filed under the asker
         return 1
     if (is_job_data())
-        return has_refreshed(asker, nspace_of(owner) ":WILDCARD", owner, key)
+        return has_refreshed(asker, nspace_of(owner) ":WILDCARD", owner, key) ||
+            (asker, owner) in asked_server_for_scope
     if (!is_local() && has_refreshed(asker, owner, owner, key))
         return 0
     return newest_version_of(history, theirs) || is_leak(owner, theirs)
