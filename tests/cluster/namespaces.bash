@@ -39,10 +39,11 @@ inside() {
         env -i -C /tmp PATH="$SYSTEM_PATH" HOME=/tmp "${settings[@]}" "$@"
 }
 
+# Repeats a command until it succeeds, unless the namespaces end first.
 await() {
     local deadline=$((SECONDS + 60))
     until "$@"; do
-        ((SECONDS < deadline)) || return 1
+        ((SECONDS < deadline)) && kill -0 "$UNSHARE" || return 1
         sleep 0.1
     done
 }

@@ -11,7 +11,7 @@ start_sandbox() {
     mkdir -p "$BATS_TEST_TMPDIR/sandbox"
     start_namespaces "$BATS_TEST_DIRNAME/boot-sandbox" "$BATS_TEST_TMPDIR/sandbox" \
         "$SOURCE" "$(realpath "$BUILD")"
-    await inside test -e /this-is-the-sandbox -a ! -e /old/proc
+    await inside test -e /this-is-the-sandbox -a ! -e /old/proc 2>/dev/null
     inside test -x /usr/bin/make -a -d /var/lib/dpkg || skip "/usr or /var is a mount of its own"
     inside umount --lazy /src
     inside mkdir /checkout
