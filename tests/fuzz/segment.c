@@ -21,6 +21,7 @@ static void read_ends(const void *bytes, size_t size)
 static void look_up(unsigned table, uint32_t row, const char *key)
 {
     struct ds_bytes found;
+    ds_prefetch_row(segment, table, row);
     if (ds_lookup(segment, table, row, key, &found) == DS_FOUND)
         read_ends(found.data, found.size);
 }

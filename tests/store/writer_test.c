@@ -43,6 +43,18 @@ TEST(keys_with_the_same_hash_stay_apart)
     }
 }
 
+TEST(texts_that_differ_in_any_one_byte_are_not_the_same)
+{
+    char left[40] = "", right[40] = "";
+    for (size_t length = 0; length < sizeof(left); length++) {
+        for (size_t at = 0; at < sizeof(left); at++) {
+            right[at] = 'x';
+            assert_int_equal(ds_same_text(left, right, length), at >= length);
+            right[at] = '\0';
+        }
+    }
+}
+
 TEST(what_the_format_cannot_hold_is_refused)
 {
     static char key[DS_MAX_KEY_LENGTH + 2];
@@ -230,6 +242,7 @@ int test_writer(void)
     const struct CMUnitTest tests[] = {
         STORE_TEST(values_are_put_replaced_and_removed),
         STORE_TEST(keys_with_the_same_hash_stay_apart),
+        cmocka_unit_test(texts_that_differ_in_any_one_byte_are_not_the_same),
         STORE_TEST(what_the_format_cannot_hold_is_refused),
         STORE_TEST(a_row_is_walked_in_the_order_of_its_puts),
         STORE_TEST(unchanged_values_are_not_written_again),
