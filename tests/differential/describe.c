@@ -150,7 +150,7 @@ void describe_list(const pmix_value_t *value)
     for (size_t i = 0; entries && i < value->data.darray->size; i++) {
         const pmix_info_t *entry = &entries[i];
         if (PMIX_CHECK_KEY(entry, PMIX_QUALIFIED_VALUE)) /* as PMIx 6 and 7 list it */
-            entry = entry->value.data.darray->array;
+            entry = must_have(entry->value.data.darray->array);
         describe_key(entry->key);
         if (PMIX_CHECK_KEY(entry, PMIX_SERVER_URI))
             WRITE("\tanother port in each run");

@@ -26,7 +26,7 @@ each_node_asked_once_for_each_remote_rank() {
 }
 
 @test "direct modex: under hash, the same ranks would each have to ask their server" {
-    PMIX_MCA_gds=hash run -0 "${LAUNCH[@]}" "$BUILD/tests/differential/followers" 9 3
+    PMIX_MCA_gds='hash' run -0 "${LAUNCH[@]}" "$BUILD/tests/differential/followers" 9 3
     [ "$(grep -cx 'follower found 1' <<<"$output")" = 6 ]
 }
 

@@ -19,8 +19,8 @@ struct options {
 };
 
 /* Both return the process's exit code. */
-int hub_run(const struct options *options);
-int node_run(const struct options *options, uint32_t node, int link);
+int hub_run(const struct options *launch_options);
+int node_run(const struct options *launch_options, uint32_t number, int link);
 
 /* Between a node's main loop and its upcalls, which run on libpmix's thread. */
 extern const pmix_server_module_t upcalls;

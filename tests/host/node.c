@@ -162,6 +162,8 @@ static void start_server(void)
     setenv("PMIX_HOSTNAME", hostname, true);
     setenv("PMIX_SERVER_TMPDIR", folder, true);
     setenv("PMIX_SYSTEM_TMPDIR", folder, true);
+    if (options->job.uid != geteuid())
+        setenv("HOME", folder, true); /* PMIx 7 complains of a home that it cannot read */
     export_number("LAUNCH_NODE", node);
     export_number("LAUNCH_SERVER_PID", getpid());
     server_start(node, folder, &upcalls);
