@@ -21,6 +21,11 @@
 #include "src/include/pmix_globals.h"
 #include "src/mca/gds/base/base.h"
 
+#if LIBPMIX_SERIES >= 500
+/* Inline functions read this. 4.2 lacks it, and must be able to load us so that we can decline. */
+#pragma weak pmix_output_info
+#endif
+
 enum {
     /* PMIx_Get looks up a rank's node or app and asks for that. On 4.2 it asks for the rank. */
     GET_RESOLVES_RANKS = LIBPMIX_SERIES >= 500,

@@ -85,8 +85,8 @@ static pmix_status_t greet_briefly(struct job *job, pmix_peer_t *peer, pmix_buff
 static void report_absence(struct job *job, pmix_rank_t rank)
 {
     if (!job->absence_reported)
-        say("%s:%u on %s uses hash: it did not ask for the segment (is the plugin installed where "
-            "it runs, and does its PMIX_MCA_gds allow it?)",
+        say("%s:%u on %s uses hash: it did not ask for the segment (unless it has said why, the "
+            "plugin is not installed where it runs, or its PMIX_MCA_gds leaves it out)",
             job->nspace->nspace, rank, pmix_globals.hostname);
     job->absence_reported = true;
 }

@@ -53,51 +53,45 @@ static void publish_app(struct job *job, const pmix_info_t *infos, size_t count)
         job_put(job, TABLE_APP, infos->value.data.uint32, infos[i].key, &infos[i].value);
 }
 
-/* One of a session's values. */
-struct member {
-    const char *key;
-    const pmix_value_t *value;
-};
-
-/* Calls `visit` for each, in the order in which a client stores them, until it gives false. */
-static void each_session_member(pmix_list_t *pairs, bool (*visit)(struct member, void *context),
-                                void *context)
+/* Adds a session's value to `winners`, where it may lose against or replace an earlier one. */
+static bool enter_session_value(pmix_list_t *winners, const char *key, const pmix_value_t *value)
 {
+    pmix_kval_t *known;
+    PMIX_LIST_FOREACH(known, winners, pmix_kval_t) {
+        if (strcmp(known->key, key) != 0)
+            continue;
+        if (FIRST_SESSION_VALUE_WINS)
+            return true;
+        pmix_list_remove_item(winners, &known->super);
+        PMIX_RELEASE(known);
+        break;
+    }
+    pmix_value_t *copy = append_kval(winners, key);
+    return copy != NULL && PMIx_Value_xfer(copy, value) == PMIX_SUCCESS;
+}
+
+/* A key can come once for every job that the session has had, and a reader must never see a value
+ * that loses. */
+static void publish_session(struct job *job, pmix_list_t *pairs)
+{
+    pmix_list_t winners;
+    PMIX_CONSTRUCT(&winners, pmix_list_t);
+    bool ok = true;
     pmix_kval_t *pair;
     PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t) {
         size_t count = 0;
         const pmix_info_t *infos =
             PMIX_CHECK_KEY(pair, PMIX_SESSION_INFO_ARRAY) ? infos_in(pair->value, &count) : NULL;
         for (size_t i = 1; i < count; i++)
-            if (!visit((struct member){infos[i].key, &infos[i].value}, context))
-                return;
-        if (!PMIX_CHECK_KEY(pair, PMIX_NODE_INFO_ARRAY) && key_kind(pair->key) == REALM_SESSION &&
-            !visit((struct member){pair->key, pair->value}, context))
-            return;
+            ok &= enter_session_value(&winners, infos[i].key, &infos[i].value);
+        if (!PMIX_CHECK_KEY(pair, PMIX_NODE_INFO_ARRAY) && key_kind(pair->key) == REALM_SESSION)
+            ok &= enter_session_value(&winners, pair->key, pair->value);
     }
-}
-
-static bool find_winner(struct member member, void *context)
-{
-    struct member *winner = context;
-    if (strcmp(member.key, winner->key) != 0)
-        return true;
-    winner->value = member.value;
-    return !FIRST_SESSION_VALUE_WINS;
-}
-
-struct session {
-    struct job *job;
-    pmix_list_t *pairs;
-};
-
-/* A key can come several times, and a reader must never see a value that loses. */
-static bool publish_session_member(struct member member, void *context)
-{
-    struct session *session = context;
-    each_session_member(session->pairs, find_winner, &member);
-    job_put(session->job, TABLE_SESSION, 0, member.key, member.value);
-    return true;
+    if (!ok)
+        job_fail(job, "reading the session's data", PMIX_ERR_NOMEM);
+    PMIX_LIST_FOREACH(pair, &winners, pmix_kval_t)
+        job_put(job, TABLE_SESSION, 0, pair->key, pair->value);
+    PMIX_LIST_DESTRUCT(&winners);
 }
 
 static void publish_array(struct job *job, const pmix_kval_t *pair)
@@ -129,7 +123,7 @@ void publish_realms(struct job *job, pmix_list_t *pairs)
     PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t)
         if (key_kind(pair->key) & KIND_CONTAINER)
             publish_array(job, pair);
-    each_session_member(pairs, publish_session_member, &(struct session){job, pairs});
+    publish_session(job, pairs);
 
     PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t) {
         uint8_t kind = key_kind(pair->key);
