@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "dstore/descriptor.h"
+#include "dstore/huge.h"
 #include "dstore/placement.h"
 
 bool ds_copy_create(struct ds_copy *copy, int home, struct ds_error *error)
@@ -23,11 +24,13 @@ bool ds_copy_resize(struct ds_copy *copy, uint64_t size, struct ds_error *error)
 {
     if (ftruncate(copy->fd, (off_t)size) != 0)
         return ds_fail(error, "ftruncate to %llu bytes: %m", (unsigned long long)size);
-    char *base = copy->base == NULL
-                     ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, copy->fd, 0)
-                     : mremap(copy->base, copy->size, size, MREMAP_MAYMOVE);
+    bool grows = size > copy->size;
+    char *base = grows ? ds_map_file(copy->fd, size, PROT_READ | PROT_WRITE)
+                       : mremap(copy->base, copy->size, size, 0);
     if (base == MAP_FAILED)
         return ds_fail(error, "mapping %llu bytes: %m", (unsigned long long)size);
+    if (grows && copy->base != NULL)
+        munmap(copy->base, copy->size);
     copy->base = base;
     copy->size = size;
     ds_place(base, size, copy->home);

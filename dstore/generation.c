@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "dstore/placement.h"
+
 static bool set_up(struct ds_generation *generation, const struct ds_generation_plan *plan,
                    struct ds_error *error)
 {
@@ -12,6 +14,8 @@ static bool set_up(struct ds_generation *generation, const struct ds_generation_
             return false;
     generation->used = sizeof(plan->header);
     generation->pages.ring_wanted = plan->use_ring;
+    /* Interleaved, every huge page would land on the same node. */
+    generation->pages.huge_wanted = plan->homes[0] != DS_HOME_INTERLEAVED;
     if (!ds_generation_resize(generation, plan->header.capacity, error) ||
         !ds_pages_provide(&generation->pages, generation->copies, generation->count,
                           generation->used, error))
@@ -48,6 +52,7 @@ bool ds_generation_resize(struct ds_generation *generation, uint64_t capacity,
 bool ds_generation_seal(struct ds_generation *generation, uint64_t capacity, struct ds_error *error)
 {
     ds_pages_stop_ring(&generation->pages);
+    generation->pages.huge_wanted = false; /* making one would hold up the readers */
     if (!ds_generation_resize(generation, capacity, error))
         return false;
     ds_generation_write(generation, &ds_generation_header(generation)->capacity, &capacity,

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "dstore/descriptor.h"
+#include "dstore/huge.h"
 
 enum {
     MIN_STRETCH = 16 << 10,
@@ -19,6 +20,7 @@ enum {
 enum operation {
     ALLOCATE,
     FAULT,
+    COLLAPSE,
     OPERATIONS
 };
 
@@ -28,9 +30,26 @@ uint64_t ds_whole_pages(uint64_t size)
     return roundup(size, page);
 }
 
-static uint64_t stretch_end(uint64_t from, uint64_t limit)
+static uint64_t stretch_end(const struct ds_pages *pages, uint64_t from, uint64_t limit)
 {
+    if (pages->huge_wanted && from >= DS_HUGE_PAGE)
+        return MIN(roundup(from + 1, DS_HUGE_PAGE), limit);
     return MIN(ds_whole_pages(from + MIN(MAX(from / 8, MIN_STRETCH), MAX_STRETCH)), limit);
+}
+
+static uint64_t huge_start(uint64_t offset)
+{
+    return offset / DS_HUGE_PAGE * DS_HUGE_PAGE;
+}
+
+/* The kernel makes a huge page out of one or more small ones, on their NUMA node. */
+static bool make_huge(const struct ds_copy *copy, uint64_t from, uint64_t to)
+{
+    for (uint64_t at = huge_start(from); at < huge_start(to); at += DS_HUGE_PAGE)
+        if (fallocate(copy->fd, 0, (off_t)at, 1) != 0 ||
+            madvise(copy->base + at, DS_HUGE_PAGE, MADV_COLLAPSE) != 0)
+            return false;
+    return true;
 }
 
 static bool allocate(const struct ds_copy *copy, uint64_t from, uint64_t to, struct ds_error *error)
@@ -77,9 +96,10 @@ static bool open_ring(struct ds_pages *pages, unsigned copies)
 
 static void order_next_stretch(struct ds_pages *pages, const struct ds_copy *copies, unsigned count)
 {
-    uint64_t from = pages->ready, to = stretch_end(from, copies->size);
+    uint64_t from = pages->ready, to = stretch_end(pages, from, copies->size);
     if (from == to || (pages->ring == NULL && !open_ring(pages, count)))
         return;
+    uint64_t huge_size = pages->huge_wanted ? huge_start(to) - huge_start(from) : 0;
     for (unsigned i = 0; i < count; i++) {
         struct io_uring_sqe *entry = io_uring_get_sqe(pages->ring);
         io_uring_prep_fallocate(entry, copies[i].fd, 0, (off_t)from, (off_t)(to - from));
@@ -89,6 +109,11 @@ static void order_next_stretch(struct ds_pages *pages, const struct ds_copy *cop
         io_uring_prep_madvise(entry, copies[i].base + from, (off_t)(to - from),
                               MADV_POPULATE_WRITE);
         io_uring_sqe_set_data64(entry, FAULT);
+        io_uring_sqe_set_flags(entry, IOSQE_IO_LINK);
+        entry = io_uring_get_sqe(pages->ring);
+        io_uring_prep_madvise(entry, copies[i].base + huge_start(from), (off_t)huge_size,
+                              MADV_COLLAPSE);
+        io_uring_sqe_set_data64(entry, COLLAPSE);
     }
     int submitted = io_uring_submit(pages->ring);
     pages->in_flight = submitted > 0 ? (unsigned)submitted : 0;
@@ -111,7 +136,8 @@ void ds_pages_settle(struct ds_pages *pages)
             ok = false;
             break;
         }
-        ok &= done->res == 0 || io_uring_cqe_get_data64(done) == FAULT;
+        ok &= done->res == 0 || io_uring_cqe_get_data64(done) != ALLOCATE;
+        pages->huge_wanted &= done->res == 0;
         io_uring_cqe_seen(pages->ring, done);
         pages->in_flight--;
     }
@@ -133,10 +159,12 @@ bool ds_pages_provide(struct ds_pages *pages, const struct ds_copy *copies, unsi
 {
     ds_pages_settle(pages);
     if (pages->ready < needed) {
-        uint64_t to = stretch_end(needed, copies->size);
-        for (unsigned i = 0; i < count; i++)
+        uint64_t to = stretch_end(pages, needed, copies->size);
+        for (unsigned i = 0; i < count; i++) {
+            pages->huge_wanted = pages->huge_wanted && make_huge(&copies[i], pages->ready, to);
             if (!allocate(&copies[i], pages->ready, to, error))
                 return false;
+        }
         pages->ready = to;
     }
     if (pages->ring_wanted && pages->ready >= RING_FROM)

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "dstore/descriptor.h"
+#include "dstore/huge.h"
 #include "dstore/mailbox.h"
 
 static bool check_header(struct ds_segment segment, struct ds_error *error)
@@ -30,7 +31,7 @@ bool ds_segment_map(int fd, struct ds_segment *segment, struct ds_error *error)
     if (!(seals & F_SEAL_SHRINK) || size < sizeof(struct ds_header) || size > DS_MAX_SIZE)
         return ds_fail(error, "the segment is not sealed, or has an impossible size");
 
-    void *base = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+    void *base = ds_map_file(fd, size, PROT_READ);
     if (base == MAP_FAILED)
         return ds_fail(error, "mapping %llu bytes: %m", (unsigned long long)size);
     *segment = (struct ds_segment){base, size};

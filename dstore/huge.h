@@ -1,0 +1,18 @@
+/* Huge pages. In a large segment they spare a lookup most of its page-table walk, and the readers
+ * most of their page faults. They are asked for, and never relied on. */
+#ifndef DSTORE_HUGE_H
+#define DSTORE_HUGE_H
+
+#include <stdint.h>
+#include <sys/mman.h>
+
+#define DS_HUGE_PAGE (UINT64_C(2) << 20)
+
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25 /* Linux 6.1 */
+#endif
+
+/* As mmap of a whole shared file, but at an address where huge pages fit. */
+void *ds_map_file(int fd, uint64_t size, int protection);
+
+#endif
