@@ -14,6 +14,7 @@
 #define DS_INLINE static inline __attribute__((always_inline))
 #define DS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+#define DS_SMALL_ROW 4
 #define DS_PREFETCHED_BYTES 640
 
 struct ds_segment {
@@ -183,6 +184,16 @@ DS_INLINE enum ds_result ds_find_value(struct ds_segment segment, unsigned table
     if (result != DS_FOUND)
         return result;
 
+    /* No branch on what has only just arrived from memory: it would often be guessed wrong. */
+    if (size == DS_SMALL_ROW) {
+        uint64_t found = 0;
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < DS_SMALL_ROW; i++) {
+            uint64_t slot = ds_slot_at(segment, map, i);
+            found |= slot & -(uint64_t)(ds_slot_name(slot) == key.ref);
+        }
+        return ds_value_at(segment, ds_slot_ref(found), bytes);
+    }
     for (uint32_t probe = 0; probe < size; probe++) {
         uint64_t slot = ds_slot_at(segment, map, (key.hash + probe) & (size - 1));
         if (ds_slot_name(slot) == key.ref)
