@@ -74,8 +74,7 @@ pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t
     /* At once: a later spill would overwrite what hash is about to get with an older value. */
     if (job->failed)
         job_flush_or_report(job);
-    /* The host's threads fetch reserved keys, and must not enter the segment while it is written.
-     */
+    /* The host's threads fetch reserved keys, and must stay out of the segment. */
     if (job->failed || local || reserved || scope != PMIX_REMOTE)
         return hash->store(proc, scope, pair);
     return PMIX_SUCCESS;
