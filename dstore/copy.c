@@ -24,13 +24,10 @@ bool ds_copy_resize(struct ds_copy *copy, uint64_t size, struct ds_error *error)
 {
     if (ftruncate(copy->fd, (off_t)size) != 0)
         return ds_fail(error, "ftruncate to %llu bytes: %m", (unsigned long long)size);
-    bool grows = size > copy->size;
-    char *base = grows ? ds_map_file(copy->fd, size, PROT_READ | PROT_WRITE)
-                       : mremap(copy->base, copy->size, size, 0);
+    char *base = copy->base == NULL ? ds_map_file(copy->fd, size, PROT_READ | PROT_WRITE)
+                                    : ds_remap_file(copy->base, copy->size, size);
     if (base == MAP_FAILED)
         return ds_fail(error, "mapping %llu bytes: %m", (unsigned long long)size);
-    if (grows && copy->base != NULL)
-        munmap(copy->base, copy->size);
     copy->base = base;
     copy->size = size;
     ds_place(base, size, copy->home);
