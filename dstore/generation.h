@@ -25,6 +25,7 @@ struct ds_generation_plan {
     const int *homes;
     unsigned count;
     bool use_ring;
+    uint64_t ring_from;
 };
 
 struct ds_generation *ds_generation_create(const struct ds_generation_plan *plan,

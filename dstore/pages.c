@@ -18,9 +18,10 @@ enum {
 };
 
 enum operation {
+    SEED,
+    COLLAPSE,
     ALLOCATE,
     FAULT,
-    COLLAPSE,
     OPERATIONS
 };
 
@@ -94,27 +95,34 @@ static bool open_ring(struct ds_pages *pages, unsigned copies)
     return false;
 }
 
+/* The same calls as make_huge and allocate. */
+static void order_copy(const struct ds_pages *pages, const struct ds_copy *copy, uint64_t from,
+                       uint64_t to)
+{
+    uint64_t huge_size = pages->huge_wanted ? huge_start(to) - huge_start(from) : 0;
+    struct io_uring_sqe *entries[OPERATIONS];
+    for (int i = 0; i < OPERATIONS; i++)
+        entries[i] = io_uring_get_sqe(pages->ring);
+    io_uring_prep_fallocate(entries[SEED], copy->fd, 0, (off_t)from, 1);
+    io_uring_prep_madvise(entries[COLLAPSE], copy->base + huge_start(from), (off_t)huge_size,
+                          MADV_COLLAPSE);
+    io_uring_prep_fallocate(entries[ALLOCATE], copy->fd, 0, (off_t)from, (off_t)(to - from));
+    io_uring_prep_madvise(entries[FAULT], copy->base + from, (off_t)(to - from),
+                          MADV_POPULATE_WRITE);
+    for (int i = 0; i < OPERATIONS; i++) {
+        io_uring_sqe_set_data64(entries[i], i);
+        /* In order, and the next one runs even if this one fails. */
+        io_uring_sqe_set_flags(entries[i], i != FAULT ? IOSQE_IO_HARDLINK : 0);
+    }
+}
+
 static void order_next_stretch(struct ds_pages *pages, const struct ds_copy *copies, unsigned count)
 {
     uint64_t from = pages->ready, to = stretch_end(pages, from, copies->size);
     if (from == to || (pages->ring == NULL && !open_ring(pages, count)))
         return;
-    uint64_t huge_size = pages->huge_wanted ? huge_start(to) - huge_start(from) : 0;
-    for (unsigned i = 0; i < count; i++) {
-        struct io_uring_sqe *entry = io_uring_get_sqe(pages->ring);
-        io_uring_prep_fallocate(entry, copies[i].fd, 0, (off_t)from, (off_t)(to - from));
-        io_uring_sqe_set_data64(entry, ALLOCATE);
-        io_uring_sqe_set_flags(entry, IOSQE_IO_LINK);
-        entry = io_uring_get_sqe(pages->ring);
-        io_uring_prep_madvise(entry, copies[i].base + from, (off_t)(to - from),
-                              MADV_POPULATE_WRITE);
-        io_uring_sqe_set_data64(entry, FAULT);
-        io_uring_sqe_set_flags(entry, IOSQE_IO_LINK);
-        entry = io_uring_get_sqe(pages->ring);
-        io_uring_prep_madvise(entry, copies[i].base + huge_start(from), (off_t)huge_size,
-                              MADV_COLLAPSE);
-        io_uring_sqe_set_data64(entry, COLLAPSE);
-    }
+    for (unsigned i = 0; i < count; i++)
+        order_copy(pages, &copies[i], from, to);
     int submitted = io_uring_submit(pages->ring);
     pages->in_flight = submitted > 0 ? (unsigned)submitted : 0;
     bool whole = pages->in_flight == OPERATIONS * count;
@@ -167,7 +175,7 @@ bool ds_pages_provide(struct ds_pages *pages, const struct ds_copy *copies, unsi
         }
         pages->ready = to;
     }
-    if (pages->ring_wanted && pages->ready >= RING_FROM)
+    if (pages->ring_wanted && pages->ready >= MAX(pages->ring_from, RING_FROM))
         order_next_stretch(pages, copies, count);
     return true;
 }

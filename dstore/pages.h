@@ -13,6 +13,7 @@ struct ds_pages {
     unsigned in_flight;    /* operations */
     struct io_uring *ring; /* or NULL */
     bool ring_wanted;
+    uint64_t ring_from;
     bool huge_wanted; /* until one is refused: looking for it may have taken the kernel long */
 };
 

@@ -16,6 +16,7 @@ struct ds_writer_options {
     uint64_t max_size;       /* of one copy */
     uint64_t replica_budget; /* past this for all copies, there is one, interleaved */
     bool use_ring;
+    uint64_t ring_from; /* the size that a draft must reach for that */
 };
 
 /* `home` is where the first reader wants its copy. Nothing is visible before the first flush. */

@@ -9,6 +9,9 @@
 #include "plugin/parameters.h"
 #include "server_glue/server.h"
 
+/* Below this size the ring gains nothing that can be measured: see docs/benchmarks.md. */
+#define RING_PAYS_FROM (16 << 20)
+
 struct exported {
     union {
         pmix_mca_base_component_t base;
@@ -62,8 +65,13 @@ static pmix_status_t start(pmix_info_t info[], size_t count)
 
     struct settings settings = read_settings();
     if (is_server)
-        server_start(&(struct server_options){settings.numa, settings.replica_budget,
-                                              settings.max_size, settings.io_uring == RING_ON});
+        server_start(&(struct server_options){
+            .numa = settings.numa,
+            .replica_budget = settings.replica_budget,
+            .max_size = settings.max_size,
+            .use_ring = settings.io_uring != RING_OFF,
+            .ring_from = settings.io_uring == RING_AUTO ? RING_PAYS_FROM : 0,
+        });
     else if (!client_start(settings.direct_get))
         return PMIX_ERR_TAKE_NEXT_OPTION;
     hash_share_functions(&module);

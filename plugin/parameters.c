@@ -90,6 +90,7 @@ const struct parameter parameters[PARAMETER_COUNT] = {
      "hash",
      true, parse_max_size},
     {"io_uring", "auto", "auto, on or off",
-     "Allocate a growing segment's pages in the background with io_uring (auto, on or off)", true,
-     parse_io_uring},
+     "Allocate a growing segment's pages in the background with io_uring: on, off, or auto (past "
+     "16M)",
+     true, parse_io_uring},
 };

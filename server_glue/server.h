@@ -12,6 +12,7 @@ struct server_options {
     uint64_t replica_budget;
     uint64_t max_size;
     bool use_ring;
+    uint64_t ring_from;
 };
 
 /* If it cannot serve, it says why, and sends its ranks to hash. */
