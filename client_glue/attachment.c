@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "adapter/schema.h"
+#include "adapter/selection.h"
 #include "dstore/handover.h"
 
 /* The first rank waits while the server publishes the job's data. */
@@ -36,7 +37,8 @@ bool attach(struct ds_error *error)
     const char *address = getenv(SCHEMA_ADDRESS_VARIABLE);
     char socket[DS_SOCKET_NAME_SIZE];
     uint64_t token;
-    if (address == NULL)
+    /* Every server sets the list, so an address without our name in it is an outer job's. */
+    if (address == NULL || !names_shmstore(getenv("PMIX_GDS_MODULE")))
         return ds_fail(error, "the server does not run shmstore (set PMIX_MCA_gds=shmstore for the "
                               "server too; under Slurm, with PMIxEnv in mpi.conf)");
     if (!parse_address(address, socket, &token))
