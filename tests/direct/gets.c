@@ -33,8 +33,9 @@ static bool answers(pmix_proc_t proc, pmix_rank_t rank, const struct get *get)
             snprintf(text, sizeof(text), "%u", value->data.uint32);
         PMIX_VALUE_RELEASE(value);
     }
-    return (status == PMIX_SUCCESS || status == PMIX_ERR_NOT_FOUND) &&
-           strcmp(text, get->expected) == 0;
+    /* From PMIx 6.1 on, a node's missing key has a status of its own. */
+    bool missing = status == PMIX_ERR_NOT_FOUND || status == PMIX_ERR_DATA_VALUE_NOT_FOUND;
+    return (status == PMIX_SUCCESS || missing) && strcmp(text, get->expected) == 0;
 }
 
 const char *run_gets(const pmix_proc_t *self)

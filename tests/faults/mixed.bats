@@ -19,7 +19,7 @@ some_fall_back() {
 }
 
 @test "mixed: some ranks lack the plugin" {
-    both some_fall_back "plugin installed" env PMIX_MCA_mca_base_component_path="$STAGE/empty"
+    both some_fall_back "not installed" env PMIX_MCA_mca_base_component_path="$STAGE/empty"
 }
 
 @test "mixed: some ranks choose hash" {
