@@ -67,3 +67,10 @@ expect_on_each_node() {
         expect_reports "$1" " host=$node " || return
     done
 }
+
+# as_alice [NAME=VALUE...] COMMAND
+# Slurm 22.05's tree fence does not wait for all nodes, which makes Open MPI crash now and then.
+as_alice() {
+    inside SLURM_CONF="$SHARED/etc/slurm.conf" SLURM_PMIX_FENCE=ring \
+        setpriv --reuid=alice --regid=alice --clear-groups env "$@"
+}

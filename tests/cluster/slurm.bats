@@ -15,12 +15,6 @@ teardown() {
     stop_cluster
 }
 
-# as_alice [NAME=VALUE...] COMMAND
-as_alice() {
-    inside SLURM_CONF="$SHARED/etc/slurm.conf" \
-        setpriv --reuid=alice --regid=alice --clear-groups env "$@"
-}
-
 # Not `sinfo -t idle`, which also counts nodes that have not answered yet.
 all_nodes_idle() {
     [ "$(as_alice sinfo --noheader --format='%D %t')" = "3 idle" ]

@@ -19,7 +19,7 @@ teardown() {
 }
 
 slurm() {
-    inside SLURM_CONF="$SHARED/etc/slurm.conf" \
+    inside SLURM_CONF="$SHARED/etc/slurm.conf" SLURM_PMIX_FENCE=ring \
         setpriv --reuid=alice --regid=alice --clear-groups "$@"
 }
 
