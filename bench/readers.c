@@ -1,5 +1,7 @@
 /* Several threads, or several processes, reading at once: the slowest against one reading alone. */
+#include <errno.h>
 #include <math.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -44,6 +46,27 @@ static void *run_reader(void *argument)
     return NULL;
 }
 
+/* New threads often start on one CPU, and would take turns until the scheduler parts them. */
+static void start_on_own_cpu(struct reader *reader, uint32_t index)
+{
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof(cpus), &cpus) != 0)
+        fail("cannot list the CPUs (%s)", strerror(errno));
+    uint32_t chosen = index % CPU_COUNT(&cpus), seen = 0;
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &cpus) && seen++ != chosen)
+            CPU_CLR(cpu, &cpus);
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    int error = pthread_attr_setaffinity_np(&attributes, sizeof(cpus), &cpus);
+    if (!error)
+        error = pthread_create(&reader->thread, &attributes, run_reader, reader);
+    pthread_attr_destroy(&attributes);
+    if (error)
+        fail("cannot start a thread on its CPU (%s)", strerror(error));
+}
+
 static double slowest_of_threads(const struct query *queries, uint32_t count)
 {
     struct reader readers[MAX_LOCAL_RANKS];
@@ -51,9 +74,7 @@ static double slowest_of_threads(const struct query *queries, uint32_t count)
     pthread_barrier_init(&start, NULL, count);
     for (uint32_t i = 0; i < count; i++) {
         readers[i] = (struct reader){.start = &start, .queries = queries};
-        int error = pthread_create(&readers[i].thread, NULL, run_reader, &readers[i]);
-        if (error)
-            fail("cannot start a thread (%s)", strerror(error));
+        start_on_own_cpu(&readers[i], i);
     }
     double slowest = INFINITY;
     for (uint32_t i = 0; i < count; i++) {
