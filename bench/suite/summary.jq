@@ -64,10 +64,11 @@ def readers:
 
 # Separate runs, so each is first divided by its own floor. A fifth is allowed for noise.
 def key_variations:
-    "Latency over that of the standard job",
+    def latencies($experiment; $case): [runs($experiment) | store("shmstore").over_floor[$case]];
+    "Latency over that of the standard job, \([runs("few_keys")] | length) paired runs",
     (("many_keys", "own_keys") as $experiment | ("repeated", "random") as $case |
         at_most("\($experiment), \($case)";
-            ratio(ours($experiment).over_floor[$case]; ours("standard").over_floor[$case]); 1.2));
+            paired_ratio(latencies($experiment; $case); latencies("few_keys"; $case)); 1.2));
 
 # Linear is 10, and again a fifth is allowed. Registration is libpmix's work under every store.
 def growth:
