@@ -55,7 +55,9 @@ __attribute__((noinline)) static pmix_status_t get_anything(const struct ds_mapp
     struct answer answer;
     pmix_value_t made_up;
     question.rank = rank;
-    if (!read_qualifiers(&question, info, count) || !read_key(&question, mapping->segment, key))
+    if (!read_qualifiers(&question, info, count) ||
+        !(key_is_reserved(key) ? read_key(&question, mapping->segment, key)
+                               : read_user_key(&question, mapping->segment, key)))
         return PASS_ON;
     enum verdict verdict = (question.key.kind | question.realm | question.selected) == REALM_JOB
                                ? answer_for_rank(mapping->segment, &question, &answer)
@@ -67,10 +69,9 @@ __attribute__((noinline)) static pmix_status_t get_anything(const struct ds_mapp
 DS_INLINE pmix_status_t get_plain(struct ds_segment segment, pmix_rank_t rank, const char *key,
                                   bool optional, pmix_value_t **value)
 {
-    struct question question = {.rank = rank, .name = ds_name_of(key)};
+    struct question question = {.rank = rank, .optional = optional};
     struct answer answer;
-    if (DS_UNLIKELY(!is_valid_key(question.name) ||
-                    ds_find_key(segment, question.name, &question.key) == DS_CORRUPT))
+    if (DS_UNLIKELY(!read_user_key(&question, segment, key)))
         return PASS_ON;
     return deliver(answer_for_rank(segment, &question, &answer), &answer, optional, value);
 }
@@ -81,7 +82,6 @@ DS_INLINE pmix_status_t try_get(const pmix_proc_t *proc, const char *key, const 
     struct ds_mapping *mapping = ds_reader_live(&attachment.reader);
     if (DS_UNLIKELY(mapping == NULL))
         return PASS_ON;
-    ds_prefetch_row(mapping->segment, TABLE_REMOTE, proc->rank);
     if (DS_UNLIKELY(!ds_same_text(proc->nspace, attachment.self.nspace, attachment.nspace_size)))
         return PASS_ON;
     if (key_is_reserved(key) || count > 1 || (count == 1 && !says_optional(info)))

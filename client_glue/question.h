@@ -3,6 +3,7 @@
 #define CLIENT_GLUE_QUESTION_H
 
 #include "adapter/schema.h"
+#include "dstore/route.h"
 
 #define NO_ID UINT32_MAX
 
@@ -59,6 +60,19 @@ DS_INLINE bool read_key(struct question *question, struct ds_segment segment, co
 {
     question->name = ds_name_of(key);
     return is_valid_key(question->name) && resolve_key(segment, question->name, &question->key);
+}
+
+/* As read_key, for a key that is not reserved. It also starts to load what the rank has put. */
+DS_INLINE bool read_user_key(struct question *question, struct ds_segment segment, const char *key)
+{
+    struct ds_route route = ds_route_to(segment, TABLE_REMOTE, question->rank);
+    if (DS_UNLIKELY(route.map == 0))
+        route = ds_route_to(segment, TABLE_LOCAL, question->rank);
+    question->name = ds_name_of(key);
+    question->key = (struct ds_key_id){0};
+    return is_valid_key(question->name) &&
+           ds_find_key_on_route(segment, route, question->name, !question->optional,
+                                &question->key) != DS_CORRUPT;
 }
 
 #endif

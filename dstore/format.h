@@ -39,10 +39,19 @@ struct ds_header {
     _Atomic uint64_t dead;
 };
 
+/* What a table's rows tend to look like. It picks the quickest way to a value; any way is right. */
+enum ds_shape {
+    DS_SHORT_ROWS, /* a row and its values take at most DS_SHORT_ROW_BYTES */
+    DS_LONG_ROWS,  /* they take more, and lie as they do in the model row */
+    DS_OWN_NAMES,  /* rows bring key names that no earlier row had */
+};
+
+#define DS_SHORT_ROW_BYTES 640
+
 /* Maps a table's row numbers to rows. */
 struct ds_directory {
     uint32_t size;
-    uint32_t reserved;
+    _Atomic uint32_t advice; /* a shape times DS_MAX_ROWS, plus the model row's number */
     _Atomic ds_ref rows[];
 };
 

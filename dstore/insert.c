@@ -5,7 +5,6 @@
 enum {
     FIRST_DICTIONARY_SIZE = 256,
     FIRST_ROW_SIZE = 4,
-    MAX_GUESSED_ROW_SIZE = 16,
     CACHE_LINE_SLOTS = 8,
     MAX_SHARED_VALUE = 64,
 };
@@ -90,6 +89,7 @@ static struct ds_key *intern_key(struct ds_generation *generation, const struct 
     if (ref == 0)
         return NULL;
     add_slot(generation, object_at(generation, *link), key.hash, ds_slot(key.hash, ref));
+    generation->newest_key = ref;
     *id = (struct ds_key_id){.ref = ref, .hash = key.hash};
     return object_at(generation, ref);
 }
@@ -102,7 +102,8 @@ bool ds_insert_rows(struct ds_generation *generation, unsigned table, uint32_t r
     if (rows <= old_rows)
         return true;
 
-    struct ds_directory directory = {.size = MAX(rows, MIN(old_rows * 2, DS_MAX_ROWS))};
+    struct ds_directory directory = {.size = MAX(rows, MIN(old_rows * 2, DS_MAX_ROWS)),
+                                     .advice = *link != 0 ? old->advice : 0};
     ds_ref ref = append(generation, &directory, directory.size * sizeof(ds_ref), old->rows,
                         old_rows * sizeof(ds_ref));
     if (ref == 0)
@@ -118,42 +119,59 @@ static uint32_t most_keys_in(uint32_t slots)
     return slots <= CACHE_LINE_SLOTS ? slots : slots / 4 * 3;
 }
 
-static _Atomic ds_ref *row_link(struct ds_generation *generation, unsigned table, uint32_t row)
+static struct ds_directory *directory_of(struct ds_generation *generation, unsigned table)
 {
-    struct ds_directory *directory =
-        object_at(generation, ds_generation_header(generation)->directories[table]);
-    return &directory->rows[row];
+    return object_at(generation, ds_generation_header(generation)->directories[table]);
+}
+
+/* Judges a row by what has been appended since its map. */
+static enum ds_shape shape_of(const struct ds_generation *generation, ds_ref row)
+{
+    if (generation->newest_key > row)
+        return DS_OWN_NAMES;
+    uint64_t span = generation->used - (uint64_t)row * DS_UNIT;
+    return span > DS_SHORT_ROW_BYTES ? DS_LONG_ROWS : DS_SHORT_ROWS;
 }
 
 bool ds_insert_row(struct ds_generation *generation, unsigned table, uint32_t row, uint32_t keys)
 {
-    uint32_t size = FIRST_ROW_SIZE;
+    struct ds_directory *directory = directory_of(generation, table);
+    uint32_t model = generation->newest_row[table], advice = 0, size = FIRST_ROW_SIZE;
+    if (directory->rows[model] != 0)
+        advice = shape_of(generation, directory->rows[model]) * DS_MAX_ROWS + model;
     while (most_keys_in(size) < keys)
         size *= 2;
-    return keys == 0 || grow_map(generation, row_link(generation, table, row), size);
+    if (!grow_map(generation, &directory->rows[row], size))
+        return false;
+    DS_PUBLISH(generation, &directory->advice, advice);
+    generation->newest_row[table] = row;
+    return true;
+}
+
+/* A new row gets room for as many keys as the one before. So wrong guesses waste, in all, no more
+ * slots than the rows need. */
+static bool ensure_row(struct ds_generation *generation, unsigned table, uint32_t row)
+{
+    if (!ds_insert_rows(generation, table, row + 1))
+        return false;
+    const struct ds_directory *directory = directory_of(generation, table);
+    if (directory->rows[row] != 0)
+        return true;
+    ds_ref newest = directory->rows[generation->newest_row[table]];
+    const struct ds_map *map = object_at(generation, newest);
+    return ds_insert_row(generation, table, row, newest != 0 ? map->filled : 0);
 }
 
 /* The entry's row, with the key in it or room for it. */
-static struct ds_map *prepare_row(struct ds_generation *generation, const struct ds_entry *entry,
-                                  struct ds_key_id key)
+static struct ds_map *row_with_room(struct ds_generation *generation, const struct ds_entry *entry,
+                                    struct ds_key_id key)
 {
-    if (!ds_insert_rows(generation, entry->table, entry->row + 1))
-        return NULL;
-    _Atomic ds_ref *link = row_link(generation, entry->table, entry->row);
-    uint32_t *last_size = &generation->last_row_size[entry->table];
-
-    uint32_t size = MIN(MAX(*last_size, FIRST_ROW_SIZE), MAX_GUESSED_ROW_SIZE);
-    if (*link != 0) {
-        struct ds_map *row = object_at(generation, *link);
-        const _Atomic uint64_t *slot = probe(row, key.hash, key.ref);
-        if (row->filled < most_keys_in(row->size) || (slot != NULL && *slot != 0))
-            return row;
-        size = row->size * 2;
-    }
-    if (!grow_map(generation, link, size))
-        return NULL;
-    *last_size = size;
-    return object_at(generation, *link);
+    _Atomic ds_ref *link = &directory_of(generation, entry->table)->rows[entry->row];
+    struct ds_map *row = object_at(generation, *link);
+    const _Atomic uint64_t *slot = probe(row, key.hash, key.ref);
+    if (row->filled < most_keys_in(row->size) || (slot != NULL && *slot != 0))
+        return row;
+    return grow_map(generation, link, row->size * 2) ? object_at(generation, *link) : NULL;
 }
 
 static bool value_equals(const struct ds_generation *generation, ds_ref ref, struct ds_bytes bytes)
@@ -192,9 +210,12 @@ static void replace_value(struct ds_generation *generation, _Atomic uint64_t *sl
 
 bool ds_insert(struct ds_generation *generation, const struct ds_entry *entry)
 {
+    /* The row first, so that a new name lies behind it, where readers prefetch. */
+    if (!ensure_row(generation, entry->table, entry->row))
+        return false;
     struct ds_key_id id;
     struct ds_key *key = intern_key(generation, entry, &id);
-    struct ds_map *row = key != NULL ? prepare_row(generation, entry, id) : NULL;
+    struct ds_map *row = key != NULL ? row_with_room(generation, entry, id) : NULL;
     if (row == NULL)
         return false;
     _Atomic uint64_t *slot = probe(row, id.hash, id.ref);

@@ -15,7 +15,6 @@
 #define DS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define DS_SMALL_ROW 4
-#define DS_PREFETCHED_BYTES 640
 
 struct ds_segment {
     const struct ds_header *header;
@@ -118,6 +117,25 @@ DS_INLINE enum ds_result ds_value_at(struct ds_segment segment, ds_ref ref, stru
     return result;
 }
 
+/* Gives DS_ABSENT if the key at `ref` has another name. */
+DS_INLINE enum ds_result ds_match_key(struct ds_segment segment, ds_ref ref, struct ds_name name,
+                                      struct ds_key_id *id)
+{
+    if (DS_UNLIKELY(!ds_fits(segment, ref, 0)))
+        return DS_CORRUPT;
+    const struct ds_key *key = ds_address(segment, ref);
+    if (key->length != name.length)
+        return DS_ABSENT;
+    if (DS_UNLIKELY(!ds_fits(segment, ref, name.length)))
+        return DS_CORRUPT;
+    if (!ds_same_text(key->text, name.text, name.length))
+        return DS_ABSENT;
+    /* Relaxed: the bits are a filter, and whoever needs a value has synchronized. */
+    uint8_t tables = atomic_load_explicit(&key->tables, memory_order_relaxed);
+    *id = (struct ds_key_id){ref, name.hash, key->kind, tables};
+    return DS_FOUND;
+}
+
 DS_INLINE enum ds_result ds_find_key(struct ds_segment segment, struct ds_name name,
                                      struct ds_key_id *id)
 {
@@ -133,44 +151,61 @@ DS_INLINE enum ds_result ds_find_key(struct ds_segment segment, struct ds_name n
             break;
         if (ds_slot_name(slot) != name.hash)
             continue;
-        ds_ref ref = ds_slot_ref(slot);
-        if (DS_UNLIKELY(!ds_fits(segment, ref, 0)))
-            return DS_CORRUPT;
-        const struct ds_key *key = ds_address(segment, ref);
-        if (key->length != name.length)
-            continue;
-        if (DS_UNLIKELY(!ds_fits(segment, ref, name.length)))
-            return DS_CORRUPT;
-        if (ds_same_text(key->text, name.text, name.length)) {
-            /* Relaxed: the bits are a filter, and whoever needs a value has synchronized. */
-            uint8_t tables = atomic_load_explicit(&key->tables, memory_order_relaxed);
-            *id = (struct ds_key_id){ref, name.hash, key->kind, tables};
-            return DS_FOUND;
-        }
+        if ((result = ds_match_key(segment, ds_slot_ref(slot), name, id)) != DS_ABSENT)
+            return result;
     }
     return DS_ABSENT;
 }
 
-DS_INLINE enum ds_result ds_row_ref(struct ds_segment segment, unsigned table, uint32_t row,
-                                    ds_ref *map)
+DS_INLINE enum ds_result ds_find_directory(struct ds_segment segment, unsigned table,
+                                           const struct ds_directory **directory, uint32_t *rows)
 {
     ds_ref ref = atomic_load_explicit(&segment.header->directories[table], memory_order_acquire);
-    uint32_t rows;
-    enum ds_result result = ds_count_at(segment, ref, sizeof(ds_ref), &rows);
-    if (result != DS_FOUND)
-        return result;
-    if (row >= rows)
-        return DS_ABSENT;
-    const struct ds_directory *directory = ds_address(segment, ref);
-    *map = atomic_load_explicit(&directory->rows[row], memory_order_acquire);
-    return DS_FOUND;
+    *directory = ds_address(segment, ref);
+    return ds_count_at(segment, ref, sizeof(ds_ref), rows);
+}
+
+DS_INLINE ds_ref ds_map_of_row(const struct ds_directory *directory, uint32_t rows, uint32_t row)
+{
+    if (DS_UNLIKELY(row >= rows))
+        return 0;
+    return atomic_load_explicit(&directory->rows[row], memory_order_acquire);
 }
 
 DS_INLINE enum ds_result ds_find_row(struct ds_segment segment, unsigned table, uint32_t row,
                                      ds_ref *map, uint32_t *slots)
 {
-    enum ds_result result = ds_row_ref(segment, table, row, map);
-    return result == DS_FOUND ? ds_count_at(segment, *map, sizeof(uint64_t), slots) : result;
+    const struct ds_directory *directory;
+    uint32_t rows;
+    enum ds_result result = ds_find_directory(segment, table, &directory, &rows);
+    if (result != DS_FOUND)
+        return result;
+    *map = ds_map_of_row(directory, rows, row);
+    return ds_count_at(segment, *map, sizeof(uint64_t), slots);
+}
+
+/* The ref of a key's value in a row's map, or zero. */
+DS_INLINE ds_ref ds_probe_row(struct ds_segment segment, ds_ref map, uint32_t size,
+                              struct ds_key_id key)
+{
+    /* No branch on what has only just arrived from memory: it would often be guessed wrong. */
+    if (size == DS_SMALL_ROW) {
+        uint64_t found = 0;
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < DS_SMALL_ROW; i++) {
+            uint64_t slot = ds_slot_at(segment, map, i);
+            found |= slot & -(uint64_t)(ds_slot_name(slot) == key.ref);
+        }
+        return ds_slot_ref(found);
+    }
+    for (uint32_t probe = 0; probe < size; probe++) {
+        uint64_t slot = ds_slot_at(segment, map, (key.hash + probe) & (size - 1));
+        if (ds_slot_name(slot) == key.ref)
+            return ds_slot_ref(slot);
+        if (slot == 0)
+            break;
+    }
+    return 0;
 }
 
 DS_INLINE enum ds_result ds_find_value(struct ds_segment segment, unsigned table, uint32_t row,
@@ -183,38 +218,7 @@ DS_INLINE enum ds_result ds_find_value(struct ds_segment segment, unsigned table
     enum ds_result result = ds_find_row(segment, table, row, &map, &size);
     if (result != DS_FOUND)
         return result;
-
-    /* No branch on what has only just arrived from memory: it would often be guessed wrong. */
-    if (size == DS_SMALL_ROW) {
-        uint64_t found = 0;
-#pragma GCC unroll 4
-        for (uint32_t i = 0; i < DS_SMALL_ROW; i++) {
-            uint64_t slot = ds_slot_at(segment, map, i);
-            found |= slot & -(uint64_t)(ds_slot_name(slot) == key.ref);
-        }
-        return ds_value_at(segment, ds_slot_ref(found), bytes);
-    }
-    for (uint32_t probe = 0; probe < size; probe++) {
-        uint64_t slot = ds_slot_at(segment, map, (key.hash + probe) & (size - 1));
-        if (ds_slot_name(slot) == key.ref)
-            return ds_value_at(segment, ds_slot_ref(slot), bytes);
-        if (slot == 0)
-            break;
-    }
-    return DS_ABSENT;
-}
-
-/* Starts to load a row and what was written just after it, which is mostly its values. A lookup
- * that follows then waits for memory once, not once for the row and again for the value. */
-DS_INLINE void ds_prefetch_row(struct ds_segment segment, unsigned table, uint32_t row)
-{
-    ds_ref ref;
-    if (ds_row_ref(segment, table, row, &ref) != DS_FOUND)
-        return;
-        /* Unchecked: a prefetch cannot fault. */
-#pragma GCC unroll 16
-    for (int offset = 0; offset < DS_PREFETCHED_BYTES; offset += 64)
-        __builtin_prefetch((const char *)ds_address(segment, ref) + offset);
+    return ds_value_at(segment, ds_probe_row(segment, map, size, key), bytes);
 }
 
 /* Both steps at once, for callers that ask for a key only once. */

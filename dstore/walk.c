@@ -8,9 +8,9 @@ enum {
 
 uint32_t ds_row_limit(struct ds_segment segment, unsigned table)
 {
-    ds_ref ref = atomic_load_explicit(&segment.header->directories[table], memory_order_acquire);
+    const struct ds_directory *directory;
     uint32_t rows;
-    return ds_count_at(segment, ref, sizeof(ds_ref), &rows) == DS_FOUND ? rows : 0;
+    return ds_find_directory(segment, table, &directory, &rows) == DS_FOUND ? rows : 0;
 }
 
 static bool read_entry(struct ds_segment segment, uint64_t slot, struct ds_entry *entry)

@@ -2,6 +2,7 @@
  * heap and no larger than the input, so AddressSanitizer sees any read beyond it. */
 #include <stdlib.h>
 
+#include "dstore/route.h"
 #include "dstore/walk.h"
 
 enum {
@@ -21,7 +22,9 @@ static void read_ends(const void *bytes, size_t size)
 static void look_up(unsigned table, uint32_t row, const char *key)
 {
     struct ds_bytes found;
-    ds_prefetch_row(segment, table, row);
+    struct ds_key_id id;
+    sink =
+        ds_find_key_on_route(segment, ds_route_to(segment, table, row), ds_name_of(key), true, &id);
     if (ds_lookup(segment, table, row, key, &found) == DS_FOUND)
         read_ends(found.data, found.size);
 }

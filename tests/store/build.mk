@@ -15,7 +15,7 @@ store_test_objects = $(call objects,$(addprefix $(1),$(DSTORE_SOURCES) \
     $(addprefix tests/store/,support.c $(2))))
 
 STORE_UNITS := unit.c fixture.c \
-    epoch_test.c listener_test.c reader_test.c size_text_test.c writer_test.c
+    epoch_test.c listener_test.c reader_test.c route_test.c size_text_test.c writer_test.c
 $(BUILD)/tests/store/unit: $(call store_test_objects,asan/,$(STORE_UNITS))
 $(BUILD)/tests/store/property: $(call store_test_objects,asan/,property.c)
 $(BUILD)/tests/store/pages: $(call store_test_objects,asan/,pages.c)

@@ -58,11 +58,13 @@ static void assert_value(struct ds_bytes found, struct ds_bytes expected)
 static void check_cell(struct ds_segment segment, unsigned index)
 {
     struct ds_entry entry = entry_for(index);
-    struct ds_bytes found = {0};
-    assert_int_equal(ds_lookup(segment, entry.table, entry.row, entry.key.text, &found),
-                     cells[index].present ? DS_FOUND : DS_ABSENT);
-    if (cells[index].present)
-        assert_value(found, entry.value);
+    for (enum ds_shape shape = 0; shape < SHAPES; shape++) {
+        struct ds_bytes found = {0};
+        assert_int_equal(look_up_as(shape, segment, &entry, &found),
+                         cells[index].present ? DS_FOUND : DS_ABSENT);
+        if (cells[index].present)
+            assert_value(found, entry.value);
+    }
 }
 
 static bool check_visit(const struct ds_entry *entry, void *context)

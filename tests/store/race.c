@@ -43,7 +43,7 @@ static unsigned read_cell(struct ds_segment segment, unsigned cell)
     uint64_t words[MAX_WORDS];
     struct ds_bytes found = {0};
     struct ds_entry entry = entry_for(cell, 0, key, words);
-    if (ds_lookup(segment, entry.table, entry.row, key, &found) != DS_FOUND)
+    if (look_up_as(cell % SHAPES, segment, &entry, &found) != DS_FOUND)
         return 0;
     unsigned round = ds_slot_name(*(const uint64_t *)found.data);
     entry = entry_for(cell, round, key, words);

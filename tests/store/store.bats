@@ -20,6 +20,10 @@ pages_without() {
     store unit reader
 }
 
+@test "store: the writer's advice leads to a row's values and names" {
+    store unit route
+}
+
 @test "store: a mapping goes only when no thread can be in it" {
     store unit epoch
 }

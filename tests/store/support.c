@@ -50,6 +50,17 @@ void flush(struct ds_writer *writer)
         fail_msg("flush: %s", error.text);
 }
 
+enum ds_result look_up_as(enum ds_shape shape, struct ds_segment segment,
+                          const struct ds_entry *entry, struct ds_bytes *found)
+{
+    struct ds_route route = {ds_route_to(segment, entry->table, entry->row).map,
+                             ds_route_to(segment, entry->table, 0).map, shape};
+    struct ds_key_id id;
+    enum ds_result result = ds_find_key_on_route(segment, route, entry->key, true, &id);
+    return result == DS_FOUND ? ds_find_value(segment, entry->table, entry->row, id, found)
+                              : result;
+}
+
 void put_text(struct ds_writer *writer, uint32_t row, const char *key, const char *text)
 {
     if (text == NULL)

@@ -35,11 +35,12 @@ TEST(keys_with_the_same_hash_stay_apart)
     }
     force_generation();
     for (size_t i = 0; i < COUNT(entries); i++) {
-        struct ds_key_id id = {0};
-        struct ds_bytes found = {0};
-        assert_int_equal(ds_find_key(live_segment(&reader), entries[i].key, &id), DS_FOUND);
-        assert_int_equal(ds_find_value(live_segment(&reader), 0, 0, id, &found), DS_FOUND);
-        assert_memory_equal(found.data, entries[i].value.data, 1);
+        for (enum ds_shape shape = 0; shape < SHAPES; shape++) {
+            struct ds_bytes found = {0};
+            assert_int_equal(look_up_as(shape, live_segment(&reader), &entries[i], &found),
+                             DS_FOUND);
+            assert_memory_equal(found.data, entries[i].value.data, 1);
+        }
     }
 }
 
