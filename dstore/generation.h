@@ -14,7 +14,6 @@ struct ds_generation {
     uint64_t wanted; /* the size that the last failed append needed */
     bool sealed;
     struct ds_pages pages;
-    ds_ref newest_key;
     uint32_t newest_row[DS_TABLES];         /* the next row tends to be like it */
     ds_ref recent_values[DS_RECENT_VALUES]; /* small ones by hash, for rows to share */
     unsigned count;

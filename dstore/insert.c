@@ -5,6 +5,7 @@
 enum {
     FIRST_DICTIONARY_SIZE = 256,
     FIRST_ROW_SIZE = 4,
+    MAX_GUESSED_KEYS = 3000, /* a wrong guess must not use up a generation's headroom */
     CACHE_LINE_SLOTS = 8,
     MAX_SHARED_VALUE = 64,
 };
@@ -89,7 +90,6 @@ static struct ds_key *intern_key(struct ds_generation *generation, const struct 
     if (ref == 0)
         return NULL;
     add_slot(generation, object_at(generation, *link), key.hash, ds_slot(key.hash, ref));
-    generation->newest_key = ref;
     *id = (struct ds_key_id){.ref = ref, .hash = key.hash};
     return object_at(generation, ref);
 }
@@ -124,32 +124,49 @@ static struct ds_directory *directory_of(struct ds_generation *generation, unsig
     return object_at(generation, ds_generation_header(generation)->directories[table]);
 }
 
-/* Judges a row by what has been appended since its map. */
+/* A name that lies behind the row's map was first used in that row. */
 static enum ds_shape shape_of(const struct ds_generation *generation, ds_ref row)
 {
-    if (generation->newest_key > row)
-        return DS_OWN_NAMES;
-    uint64_t span = generation->used - (uint64_t)row * DS_UNIT;
+    const struct ds_map *map = object_at(generation, row);
+    ds_ref last = 0;
+    for (uint32_t i = 0; i < map->size; i++) {
+        uint64_t slot = map->slots[i];
+        if (ds_slot_name(slot) > row)
+            return DS_OWN_NAMES;
+        last = MAX(last, ds_slot_ref(slot));
+    }
+    uint64_t span = DS_UNIT + map->size * sizeof(uint64_t);
+    if (last > row) {
+        const struct ds_value *value = object_at(generation, last);
+        span = (uint64_t)(last + 1 - row) * DS_UNIT + value->size;
+    }
     return span > DS_SHORT_ROW_BYTES ? DS_LONG_ROWS : DS_SHORT_ROWS;
+}
+
+/* When the writer turns to another row, the one before is taken to be complete. */
+static void advise(struct ds_generation *generation, unsigned table, uint32_t next_row)
+{
+    struct ds_directory *directory = directory_of(generation, table);
+    uint32_t model = generation->newest_row[table];
+    generation->newest_row[table] = next_row;
+    if (model != next_row && directory->rows[model] != 0) {
+        uint32_t advice = shape_of(generation, directory->rows[model]) * DS_MAX_ROWS + model;
+        DS_PUBLISH(generation, &directory->advice, advice);
+    }
 }
 
 bool ds_insert_row(struct ds_generation *generation, unsigned table, uint32_t row, uint32_t keys)
 {
-    struct ds_directory *directory = directory_of(generation, table);
-    uint32_t model = generation->newest_row[table], advice = 0, size = FIRST_ROW_SIZE;
-    if (directory->rows[model] != 0)
-        advice = shape_of(generation, directory->rows[model]) * DS_MAX_ROWS + model;
+    uint32_t size = FIRST_ROW_SIZE;
     while (most_keys_in(size) < keys)
         size *= 2;
-    if (!grow_map(generation, &directory->rows[row], size))
+    if (!grow_map(generation, &directory_of(generation, table)->rows[row], size))
         return false;
-    DS_PUBLISH(generation, &directory->advice, advice);
-    generation->newest_row[table] = row;
+    advise(generation, table, row);
     return true;
 }
 
-/* A new row gets room for as many keys as the one before. So wrong guesses waste, in all, no more
- * slots than the rows need. */
+/* A new row gets room for as many keys as the one before has, so a wrong guess is not repeated. */
 static bool ensure_row(struct ds_generation *generation, unsigned table, uint32_t row)
 {
     if (!ds_insert_rows(generation, table, row + 1))
@@ -159,7 +176,8 @@ static bool ensure_row(struct ds_generation *generation, unsigned table, uint32_
         return true;
     ds_ref newest = directory->rows[generation->newest_row[table]];
     const struct ds_map *map = object_at(generation, newest);
-    return ds_insert_row(generation, table, row, newest != 0 ? map->filled : 0);
+    return ds_insert_row(generation, table, row,
+                         newest != 0 ? MIN(map->filled, MAX_GUESSED_KEYS) : 0);
 }
 
 /* The entry's row, with the key in it or room for it. */
@@ -171,7 +189,8 @@ static struct ds_map *row_with_room(struct ds_generation *generation, const stru
     const _Atomic uint64_t *slot = probe(row, key.hash, key.ref);
     if (row->filled < most_keys_in(row->size) || (slot != NULL && *slot != 0))
         return row;
-    return grow_map(generation, link, row->size * 2) ? object_at(generation, *link) : NULL;
+    bool grown = ds_insert_row(generation, entry->table, entry->row, row->filled + 1);
+    return grown ? object_at(generation, *link) : NULL;
 }
 
 static bool value_equals(const struct ds_generation *generation, ds_ref ref, struct ds_bytes bytes)

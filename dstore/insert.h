@@ -12,8 +12,7 @@
 bool ds_insert(struct ds_generation *generation, const struct ds_entry *entry);
 bool ds_insert_rows(struct ds_generation *generation, unsigned table, uint32_t rows);
 
-/* Starts a row, which the table's directory has room for, with room for that many keys. The row
- * started before it is taken to be complete, and the directory's advice then describes that one. */
+/* Gives a row, which the table's directory has room for, a new map for that many keys. */
 bool ds_insert_row(struct ds_generation *generation, unsigned table, uint32_t row, uint32_t keys);
 
 void ds_erase(struct ds_generation *generation, unsigned table, uint32_t row, struct ds_name key);

@@ -70,7 +70,8 @@ DS_INLINE enum ds_result ds_find_key_by_model(struct ds_segment segment, struct 
     uint32_t first = name.hash & (size - 1);
     ds_prefetch(segment, route.map + 1 + first, 0, DS_CACHE_LINE);
     ds_ref value = ds_slot_ref(ds_slot_at(segment, route.model, first));
-    ds_prefetch(segment, ds_guess_value(route, value), 0, DS_VALUE_BYTES);
+    if (value != 0)
+        ds_prefetch(segment, ds_guess_value(route, value), 0, DS_VALUE_BYTES);
 
     enum ds_result result = ds_find_key(segment, name, id);
     if (result == DS_FOUND && (value = ds_probe_row(segment, route.model, size, *id)) != 0)

@@ -21,11 +21,11 @@ static void read_ends(const void *bytes, size_t size)
 
 static void look_up(unsigned table, uint32_t row, const char *key)
 {
-    struct ds_bytes found;
+    struct ds_route route = ds_route_to(segment, table, row);
     struct ds_key_id id;
-    sink =
-        ds_find_key_on_route(segment, ds_route_to(segment, table, row), ds_name_of(key), true, &id);
-    if (ds_lookup(segment, table, row, key, &found) == DS_FOUND)
+    struct ds_bytes found;
+    if (ds_find_key_on_route(segment, route, ds_name_of(key), true, &id) == DS_FOUND &&
+        ds_find_value(segment, table, row, id, &found) == DS_FOUND)
         read_ends(found.data, found.size);
 }
 

@@ -85,6 +85,27 @@ TEST(long_rows_lie_like_the_model)
     assert_model_fits(live_segment(&reader), rows);
 }
 
+TEST(advice_follows_rows_that_grow_later)
+{
+    put_rows((struct rows){.keys = 2});
+    struct rows rows = {.keys = 40};
+    struct ds_segment segment = put_rows(rows);
+    struct ds_route route = ds_route_to(segment, 0, 7);
+    struct ds_name name = entry_in(rows, 7, 20).key;
+    assert_int_equal(route.shape, DS_LONG_ROWS);
+    assert_int_equal(ds_guess_value(route, value_ref(segment, route.model, name)),
+                     value_ref(segment, route.map, name));
+}
+
+TEST(advice_ignores_other_tables)
+{
+    struct rows rows = {.keys = 4};
+    put_rows(rows);
+    put(writer, entry_of(1, 0, "a new name", (char[DS_SHORT_ROW_BYTES]){0}, DS_SHORT_ROW_BYTES));
+    put_row(rows, ROWS);
+    assert_int_equal(ds_route_to(ds_writer_segment(writer), 0, 7).shape, DS_SHORT_ROWS);
+}
+
 TEST(own_names_are_found_without_the_dictionary)
 {
     struct rows rows = {.keys = 4, .own_names = true};
@@ -121,13 +142,25 @@ TEST(one_large_row_enlarges_only_the_next)
     assert_int_equal(ds_route_to(ds_writer_segment(writer), 0, 0).shape, DS_SHORT_ROWS);
 }
 
+TEST(a_huge_row_does_not_make_the_next_outgrow_the_generation)
+{
+    put_row((struct rows){.keys = 15000}, 0);
+    flush(writer);
+    uint64_t generation = live_segment(&reader).header->generation;
+    put_row((struct rows){.keys = 1}, 1);
+    assert_int_equal(ds_writer_segment(writer).header->generation, generation);
+}
+
 int test_route(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(a_short_row_holds_its_values_close),
         STORE_TEST(long_rows_lie_like_the_model),
+        STORE_TEST(advice_follows_rows_that_grow_later),
+        STORE_TEST(advice_ignores_other_tables),
         STORE_TEST(own_names_are_found_without_the_dictionary),
         STORE_TEST(one_large_row_enlarges_only_the_next),
+        STORE_TEST(a_huge_row_does_not_make_the_next_outgrow_the_generation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

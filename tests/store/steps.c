@@ -100,14 +100,24 @@ static bool step(const struct run *run, int request)
     return status != 0;
 }
 
-static bool holds(struct ds_segment segment, const struct change *change, const char *text)
+static bool holds_as(enum ds_shape shape, struct ds_segment segment, const struct change *change,
+                     const char *text)
 {
     struct ds_bytes found = {0};
-    enum ds_result result = ds_lookup(segment, 0, change->row, change->key, &found);
+    struct ds_entry entry = entry_of(0, change->row, change->key, NULL, 0);
+    enum ds_result result = look_up_as(shape, segment, &entry, &found);
     if (text == NULL)
         return result == DS_ABSENT;
     return result == DS_FOUND && found.size == strlen(text) + 1 &&
            memcmp(found.data, text, found.size) == 0;
+}
+
+static bool holds(struct ds_segment segment, const struct change *change, const char *text)
+{
+    for (enum ds_shape shape = 0; shape < SHAPES; shape++)
+        if (!holds_as(shape, segment, change, text))
+            return false;
+    return true;
 }
 
 static unsigned changes_in(struct ds_segment segment)
