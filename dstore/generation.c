@@ -13,7 +13,6 @@ static bool set_up(struct ds_generation *generation, const struct ds_generation_
                             error))
             return false;
     generation->used = sizeof(plan->header);
-    generation->pages.ring_wanted = plan->use_ring;
     generation->pages.ring_from = plan->ring_from;
     /* Interleaved, every huge page would land on the same node. */
     generation->pages.huge_wanted = plan->homes[0] != DS_HOME_INTERLEAVED;

@@ -24,7 +24,6 @@ struct ds_generation_plan {
     struct ds_header header; /* with the draft's first capacity */
     const int *homes;
     unsigned count;
-    bool use_ring;
     uint64_t ring_from;
 };
 

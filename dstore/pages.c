@@ -14,7 +14,6 @@
 enum {
     MIN_STRETCH = 16 << 10,
     MAX_STRETCH = 512 << 10,
-    RING_FROM = 1 << 20, /* a smaller segment is done before a ring is set up */
 };
 
 enum operation {
@@ -76,7 +75,7 @@ static void close_ring(struct ds_pages *pages)
         io_uring_queue_exit(pages->ring);
     free(pages->ring);
     pages->ring = NULL;
-    pages->ring_wanted = false;
+    pages->ring_from = 0;
     pages->in_flight = 0;
 }
 
@@ -175,7 +174,7 @@ bool ds_pages_provide(struct ds_pages *pages, const struct ds_copy *copies, unsi
         }
         pages->ready = to;
     }
-    if (pages->ring_wanted && pages->ready >= MAX(pages->ring_from, RING_FROM))
+    if (pages->ring_from != 0 && pages->ready >= pages->ring_from)
         order_next_stretch(pages, copies, count);
     return true;
 }

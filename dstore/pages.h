@@ -12,9 +12,8 @@ struct ds_pages {
     uint64_t ordered;      /* and will have up to here, once the ring is done */
     unsigned in_flight;    /* operations */
     struct io_uring *ring; /* or NULL */
-    bool ring_wanted;
-    uint64_t ring_from;
-    bool huge_wanted; /* until one is refused: looking for it may have taken the kernel long */
+    uint64_t ring_from;    /* the size at which the ring starts; 0 is never */
+    bool huge_wanted;      /* until one is refused: looking for it may have taken the kernel long */
 };
 
 /* Makes `ready` at least `needed`, which is within the copies' size. */

@@ -122,7 +122,6 @@ static bool start_draft(struct ds_writer *writer, uint64_t extra, struct ds_erro
                    .generation = ++writer->generations},
         .homes = replicate ? writer->homes : &interleaved,
         .count = replicate ? writer->home_count : 1,
-        .use_ring = writer->options.use_ring,
         .ring_from = writer->options.ring_from,
     };
     if (!choose_capacity(writer, size + sizeof(plan.header), size + size / 4 + MIN_HEADROOM,

@@ -15,8 +15,7 @@ struct ds_writer_options {
     uint32_t dialect;
     uint64_t max_size;       /* of one copy */
     uint64_t replica_budget; /* past this for all copies, there is one, interleaved */
-    bool use_ring;
-    uint64_t ring_from; /* the size that a draft must reach for that */
+    uint64_t ring_from;      /* the size from which io_uring prepares a draft's pages; 0 is never */
 };
 
 /* `home` is where the first reader wants its copy. Nothing is visible before the first flush. */

@@ -9,8 +9,11 @@
 #include "plugin/parameters.h"
 #include "server_glue/server.h"
 
-/* Below this size the ring gains nothing that can be measured: see docs/benchmarks.md. */
-#define RING_PAYS_FROM (16 << 20)
+static const uint64_t ring_from[] = {
+    [RING_OFF] = 0,
+    [RING_ON] = 1 << 20,    /* a smaller segment is done before a ring is set up */
+    [RING_AUTO] = 16 << 20, /* below this, no gain can be measured: see docs/benchmarks.md */
+};
 
 struct exported {
     union {
@@ -69,8 +72,7 @@ static pmix_status_t start(pmix_info_t info[], size_t count)
             .numa = settings.numa,
             .replica_budget = settings.replica_budget,
             .max_size = settings.max_size,
-            .use_ring = settings.io_uring != RING_OFF,
-            .ring_from = settings.io_uring == RING_AUTO ? RING_PAYS_FROM : 0,
+            .ring_from = ring_from[settings.io_uring],
         });
     else if (!client_start(settings.direct_get))
         return PMIX_ERR_TAKE_NEXT_OPTION;

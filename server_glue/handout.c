@@ -130,7 +130,6 @@ const char *handout_start(const struct server_options *options, struct ds_error 
         .dialect = SCHEMA_DIALECT,
         .max_size = options->max_size,
         .replica_budget = numa == DS_NUMA_AUTO ? options->replica_budget : UINT64_MAX,
-        .use_ring = options->use_ring,
         .ring_from = options->ring_from,
     };
     uint64_t *token = &writer_options.token;

@@ -11,7 +11,6 @@ struct server_options {
     enum ds_numa numa;
     uint64_t replica_budget;
     uint64_t max_size;
-    bool use_ring;
     uint64_t ring_from;
 };
 

@@ -15,7 +15,7 @@ static bool ring_wanted;
 static void replicas_grow(void **state __attribute__((unused)))
 {
     struct ds_writer_options options = default_options();
-    options.use_ring = ring_wanted;
+    options.ring_from = ring_wanted ? MIB : 0;
     struct ds_writer *writer = create_writer(options);
     struct ds_reader readers[2];
     open_reader(&readers[0], writer, DS_HOME_ANYWHERE);

@@ -122,7 +122,7 @@ static void store_agrees_with_a_plain_array(void **unused)
 {
     (void)unused;
     struct ds_writer_options options = default_options();
-    options.use_ring = below(2);
+    options.ring_from = below(2) * MIB;
     options.replica_budget = below(8 * MIB);
     keys = 1U << below(11);
     row_stride = 1 + below(20);
