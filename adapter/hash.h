@@ -24,6 +24,23 @@ struct fetch {
     pmix_list_t *found;
 };
 
+static inline bool fetch_has_directive(const struct fetch *request, const char *key)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (PMIX_CHECK_KEY(&request->qualifiers[i], key))
+            return true;
+    return false;
+}
+
+/* Whether it asks for one of a key's qualified values. */
+static inline bool fetch_is_qualified(const struct fetch *request)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (PMIX_INFO_IS_QUALIFIER(&request->qualifiers[i]))
+            return true;
+    return false;
+}
+
 /* What a side wants to be called for. It may leave any out. */
 struct hooks {
     pmix_gds_base_assign_module_fn_t assign_module;

@@ -30,6 +30,11 @@ pmix_status_t append_decoded(pmix_list_t *list, const char *key, struct ds_bytes
     return status;
 }
 
+bool append_entry(const struct ds_entry *entry, void *list)
+{
+    return append_decoded(list, entry->key.text, entry->value) == PMIX_SUCCESS;
+}
+
 void clear_kvals(pmix_list_t *list)
 {
     pmix_list_item_t *item;

@@ -3,11 +3,14 @@
 #define ADAPTER_KVAL_H
 
 #include "adapter/libpmix.h"
-#include "dstore/lookup.h"
+#include "dstore/walk.h"
 
 /* Appends a pair, and gives its zeroed value, or NULL for lack of memory. */
 pmix_value_t *append_kval(pmix_list_t *list, const char *key);
 pmix_status_t append_decoded(pmix_list_t *list, const char *key, struct ds_bytes bytes);
+
+/* For a walk, whose context is the list. */
+bool append_entry(const struct ds_entry *entry, void *list);
 
 /* Empties a list, which stays usable. */
 void clear_kvals(pmix_list_t *list);

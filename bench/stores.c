@@ -10,11 +10,10 @@
 #include <pmix_server.h>
 #include <sys/mman.h>
 
+#include "adapter/names.h"
 #include "bench/board.h"
 #include "bench/host.h"
 #include "bench/supervise.h"
-
-static const char path_variable[] = "PMIX_MCA_mca_base_component_path";
 
 bool stores_contain(const struct stores *stores, const char *name)
 {
@@ -33,7 +32,7 @@ void stores_add(struct stores *stores, const char *name)
 static bool find_plugin_in(const char *folder, const char *below, char plugin[PATH_MAX])
 {
     char path[2 * PATH_MAX];
-    snprintf(path, sizeof(path), "%s/%s/pmix_mca_gds_shmstore.so", folder, below);
+    snprintf(path, sizeof(path), "%s/%s/" PLUGIN_FILE, folder, below);
     if (!realpath(path, plugin))
         *plugin = '\0';
     return *plugin;
@@ -53,13 +52,13 @@ static void find_plugin_beside_program(char plugin[PATH_MAX])
     char program[PATH_MAX], path[2 * PATH_MAX];
     if (!realpath("/proc/self/exe", program))
         return;
-    const char *bin = dirname(program), *former = getenv(path_variable);
+    const char *bin = dirname(program), *former = getenv(PATH_VARIABLE);
     if (!find_plugin_in(bin, "../lib/pmix", plugin))
         return;
     bool has_former = former && *former;
     snprintf(path, sizeof(path), "%s%s%s/../lib/pmix", has_former ? former : "",
              has_former ? ":" : "", bin);
-    setenv(path_variable, path, true);
+    setenv(PATH_VARIABLE, path, true);
 }
 
 static void ask_server(const char *folder, const void *shared_stores)

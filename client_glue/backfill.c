@@ -77,11 +77,6 @@ static bool copy_rank(struct ds_segment segment, pmix_rank_t rank)
            ds_walk_row(segment, TABLE_REMOTE, rank, copy_entry, NULL);
 }
 
-static bool append_entry(const struct ds_entry *entry, void *list)
-{
-    return append_decoded(list, entry->key.text, entry->value) == PMIX_SUCCESS;
-}
-
 static bool store_node_array(pmix_list_t *pairs)
 {
     pmix_data_array_t array = {PMIX_INFO, 0,
@@ -141,10 +136,8 @@ static bool copy_named_node(struct ds_segment segment, const struct fetch *reque
 
 static bool may_read_nodes(const struct fetch *request)
 {
-    for (size_t i = 0; i < request->count; i++)
-        if (HAS_KEY(&request->qualifiers[i], PMIX_NODE_INFO))
-            return true;
-    return request->key != NULL && (key_kind(request->key) & KIND_REALM) == REALM_NODE;
+    return fetch_has_directive(request, PMIX_NODE_INFO) ||
+           (request->key != NULL && (key_kind(request->key) & KIND_REALM) == REALM_NODE);
 }
 
 static bool copy_job_data(struct ds_segment segment)
@@ -158,14 +151,6 @@ static bool copy_key_for(struct ds_segment segment, pmix_rank_t rank, const char
     return rank == PMIX_RANK_UNDEF ? copy_first_values(segment, key) : copy_key(segment, rank, key);
 }
 
-static bool has_value_qualifier(const struct fetch *request)
-{
-    for (size_t i = 0; i < request->count; i++)
-        if (PMIX_INFO_IS_QUALIFIER(&request->qualifiers[i]))
-            return true;
-    return false;
-}
-
 static bool copy_for(struct ds_segment segment, const struct fetch *request)
 {
     pmix_rank_t rank = request->proc->rank;
@@ -173,7 +158,7 @@ static bool copy_for(struct ds_segment segment, const struct fetch *request)
         return false;
     if (request->key != NULL)
         return copy_key_for(segment, rank, request->key) &&
-               (!has_value_qualifier(request) || copy_key_for(segment, rank, PMIX_QUALIFIED_VALUE));
+               (!fetch_is_qualified(request) || copy_key_for(segment, rank, PMIX_QUALIFIED_VALUE));
     if (PMIX_RANK_IS_VALID(rank))
         return copy_rank(segment, rank);
     if (rank == PMIX_RANK_WILDCARD)

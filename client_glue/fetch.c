@@ -38,12 +38,9 @@ static bool note_refresh(struct ds_segment segment, const struct fetch *request)
 
 static bool names_realm(const struct fetch *request)
 {
-    for (const pmix_info_t *info = request->qualifiers; info < request->qualifiers + request->count;
-         info++)
-        if (HAS_KEY(info, PMIX_NODE_INFO) || HAS_KEY(info, PMIX_APP_INFO) ||
-            HAS_KEY(info, PMIX_SESSION_INFO))
-            return true;
-    return false;
+    return fetch_has_directive(request, PMIX_NODE_INFO) ||
+           fetch_has_directive(request, PMIX_APP_INFO) ||
+           fetch_has_directive(request, PMIX_SESSION_INFO);
 }
 
 /* A get that names no rank, as with a NULL proc, finds this rank's own put before any other's. */

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "adapter/names.h"
 #include "client_glue/views.h"
 
 #define PUBLIC __attribute__((visibility("default")))

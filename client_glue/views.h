@@ -5,9 +5,6 @@
 
 #include "include/shmstore.h"
 
-#define PLUGIN_FILE "pmix_mca_gds_shmstore.so"
-#define PLUGIN_SYMBOL "pmix_mca_gds_shmstore_component"
-
 /* The two files may come from different releases: append to these, and change nothing. */
 struct view_functions {
     size_t size; /* of this struct */

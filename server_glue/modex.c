@@ -80,15 +80,6 @@ pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t
     return PMIX_SUCCESS;
 }
 
-static bool has_plain_qualifiers(const struct fetch *request)
-{
-    for (size_t i = 0; i < request->count; i++)
-        if (PMIX_INFO_IS_QUALIFIER(&request->qualifiers[i]) ||
-            PMIX_CHECK_KEY(&request->qualifiers[i], PMIX_SESSION_INFO))
-            return false;
-    return true;
-}
-
 static bool hash_has_remote_values(const pmix_proc_t *proc)
 {
     pmix_list_t found;
@@ -99,18 +90,14 @@ static bool hash_has_remote_values(const pmix_proc_t *proc)
     return any;
 }
 
-static bool append_entry(const struct ds_entry *entry, void *list)
-{
-    return append_decoded(list, entry->key.text, entry->value) == PMIX_SUCCESS;
-}
-
 /* Only the usual requests are answered from the segment. For the rest, hash is brought up to date
  * and asked, so that their meaning stays its own. */
 static pmix_status_t fetch_remote_rank(struct job *job, const struct fetch *request)
 {
     struct ds_segment segment = ds_writer_segment(job->writer);
     pmix_rank_t rank = request->proc->rank;
-    bool usual = request->scope == PMIX_REMOTE && has_plain_qualifiers(request);
+    bool usual = request->scope == PMIX_REMOTE && !fetch_is_qualified(request) &&
+                 !fetch_has_directive(request, PMIX_SESSION_INFO);
     struct ds_bytes bytes;
     if (request->key != NULL) {
         if (ds_lookup(segment, TABLE_REMOTE, rank, request->key, &bytes) != DS_FOUND)

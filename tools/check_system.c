@@ -61,7 +61,7 @@ bool check_libpmix(struct checkup *checkup)
 static int try_loading(const void *file)
 {
     void *plugin = dlopen(file, RTLD_NOW);
-    if (plugin && dlsym(plugin, "pmix_mca_gds_shmstore_component"))
+    if (plugin && dlsym(plugin, PLUGIN_SYMBOL))
         return EXIT_SUCCESS;
     fputs(dlerror(), stdout);
     return EXIT_FAILURE;

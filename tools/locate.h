@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 
-#define PLUGIN_FILE "pmix_mca_gds_shmstore.so"
-#define PATH_VARIABLE "PMIX_MCA_mca_base_component_path"
+#include "adapter/names.h"
 
 struct location {
     const char *search_path; /* libpmix's folders, with colons between */

@@ -4,16 +4,13 @@
 #include <sys/param.h>
 
 #include "adapter/schema.h"
+#include "dstore/copy.h"
 #include "dstore/walk.h"
 #include "tools/commands.h"
 #include "tools/json.h"
 #include "tools/residence.h"
 #include "tools/servers.h"
 #include "tools/text.h"
-
-enum {
-    MAX_COPIES = 64
-};
 
 struct census {
     struct ds_segment segment;
@@ -57,7 +54,7 @@ static void count_pages(const struct sighting *first, struct census *census)
 {
     struct sighting other;
     residence_add(&census->residence, first->fd, first->segment);
-    for (census->copies = 1; census->copies < MAX_COPIES && !servers_out_of_time() &&
+    for (census->copies = 1; census->copies < DS_MAX_COPIES && !servers_out_of_time() &&
                              sighting_open_copy(first, census->copies, &other);
          census->copies++) {
         residence_add(&census->residence, other.fd, other.segment);
