@@ -12,7 +12,7 @@ $(BUILD)/bin/get-latency: $(call objects,$(wildcard bench/*.c) tools/json.c tool
 $(call objects,bench/suite/mpi_init.c): PROJECT_CPPFLAGS += \
     $(patsubst -I%,-isystem %,$(shell mpicc --showme:compile))
 
-$(BUILD)/bench/mpi-init: $(call objects,bench/suite/mpi_init.c bench/figures.c)
+$(BUILD)/bench/mpi-init: $(call objects,bench/suite/mpi_init.c bench/timing.c)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(shell mpicc --showme:link)
 

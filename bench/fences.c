@@ -2,6 +2,7 @@
 #include "bench/gets.h"
 #include "bench/phases.h"
 #include "bench/team.h"
+#include "bench/timing.h"
 
 static void put_values(uint32_t version)
 {

@@ -1,8 +1,6 @@
 #include "bench/figures.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <time.h>
 
 #define CASE_NAMES(first, suffix)                                                                  \
     [(first) + CASE_REPEATED] = "repeated" suffix, [(first) + CASE_RANDOM] = "random" suffix,      \
@@ -53,29 +51,4 @@ void outcome_clear_figures(struct outcome *outcome)
 {
     for (int i = 0; i < FIGURE_COUNT; i++)
         outcome->figures[i] = NAN;
-}
-
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-double percentile(double *samples, size_t count, double percent)
-{
-    if (count == 0)
-        return NAN;
-    qsort(samples, count, sizeof(*samples), compare_doubles);
-    double position = (count - 1) * percent / 100;
-    size_t below = position;
-    if (below + 1 == count)
-        return samples[below];
-    return samples[below] + (position - below) * (samples[below + 1] - samples[below]);
-}
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec + now.tv_nsec * 1e-9;
 }

@@ -63,8 +63,4 @@ extern const char *const case_names[CASE_COUNT];
 void outcome_clear(struct outcome *outcome);
 void outcome_clear_figures(struct outcome *outcome);
 
-/* Sorts `samples`. Returns NaN if there are none. */
-double percentile(double *samples, size_t count, double percent);
-double seconds_now(void);
-
 #endif

@@ -11,6 +11,7 @@
 #include "bench/board.h"
 #include "bench/job_data.h"
 #include "bench/memory.h"
+#include "bench/timing.h"
 #include "bench/wire.h"
 #include "tools/text.h"
 

@@ -4,6 +4,7 @@
 #include "bench/gets.h"
 #include "bench/phases.h"
 #include "bench/team.h"
+#include "bench/timing.h"
 
 enum {
     GETS_PER_CLOCK_READING = 64

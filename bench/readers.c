@@ -8,6 +8,7 @@
 #include "bench/gets.h"
 #include "bench/phases.h"
 #include "bench/team.h"
+#include "bench/timing.h"
 
 enum {
     ROUNDS = 7,

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "bench/timing.h"
+
 /* With no `divisors`, the median of the figure itself. */
 static double median_ratio(uint32_t repeats, const struct outcome *dividends, enum figure dividend,
                            const struct outcome *divisors, enum figure divisor)

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "bench/board.h"
+#include "bench/timing.h"
 
 static bool make_folder(char folder[PATH_MAX])
 {

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "bench/timing.h"
+
 struct team team;
 
 static pmix_value_t *get_or_fail(pmix_rank_t rank, const char *key, pmix_data_type_t type)

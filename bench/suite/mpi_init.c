@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/figures.h"
+#include "bench/timing.h"
 
 static int maps_segment(void)
 {

@@ -1,0 +1,11 @@
+/* Taking times, and summing them up. */
+#ifndef BENCH_TIMING_H
+#define BENCH_TIMING_H
+
+#include <stddef.h>
+
+/* Sorts `samples`. Returns NaN if there are none. */
+double percentile(double *samples, size_t count, double percent);
+double seconds_now(void);
+
+#endif
