@@ -7,7 +7,7 @@
 
 static void print_line(const char *format, va_list arguments)
 {
-    char line[1024] = "shmstore: ";
+    char line[1024] = MESSAGE_PREFIX;
     size_t length = strlen(line);
     vsnprintf(line + length, sizeof(line) - length - 1, format, arguments);
     /* Names and settings come from users. */

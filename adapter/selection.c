@@ -1,5 +1,7 @@
 #include "adapter/selection.h"
 
+#include "adapter/schema.h"
+
 static bool lists(const char *list, const char *name)
 {
     while (list != NULL && *list != '\0') {
@@ -22,6 +24,12 @@ bool asks_for_shmstore(const pmix_info_t info[], size_t count)
         if (PMIX_CHECK_KEY(&info[i], PMIX_GDS_MODULE))
             return names_shmstore(info[i].value.data.string);
     return false;
+}
+
+const char *offered_address(void)
+{
+    /* Every server sets the list, so an address without our name in it is an outer job's. */
+    return names_shmstore(getenv("PMIX_GDS_MODULE")) ? getenv(SCHEMA_ADDRESS_VARIABLE) : NULL;
 }
 
 /* PMIX_MCA_gds, wherever it was set. */

@@ -34,11 +34,10 @@ bool attach(struct ds_error *error)
     attachment.nspace_size = strlen(attachment.self.nspace) + 1;
     attachment.node_row = UINT32_MAX;
 
-    const char *address = getenv(SCHEMA_ADDRESS_VARIABLE);
+    const char *address = offered_address();
     char socket[DS_SOCKET_NAME_SIZE];
     uint64_t token;
-    /* Every server sets the list, so an address without our name in it is an outer job's. */
-    if (address == NULL || !names_shmstore(getenv("PMIX_GDS_MODULE")))
+    if (address == NULL)
         return ds_fail(error, "the server does not run shmstore (set PMIX_MCA_gds=shmstore for the "
                               "server too; under Slurm, with PMIxEnv in mpi.conf)");
     if (!parse_address(address, socket, &token))

@@ -112,8 +112,10 @@ static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kva
         return end(&held, status);
     if (held.mapping != NULL && pair->key != NULL && !note_store(proc->rank, scope, pair)) {
         status = leave(&held);
-        say("%s:%u goes on with hash: its own value for %s could not be kept beside the segment",
-            attachment.self.nspace, attachment.self.rank, pair->key);
+        if (status == PMIX_SUCCESS)
+            say("%s:%u goes on with hash: its own value for %s could not be kept beside the "
+                "segment",
+                attachment.self.nspace, attachment.self.rank, pair->key);
     }
     if (status == PMIX_SUCCESS)
         status = hash->store(proc, scope, pair);
@@ -171,7 +173,7 @@ bool client_start(bool direct_get)
     hash_wrap(&hooks);
     wants_direct_get = direct_get && direct_get_install(&error);
     if (direct_get && !wants_direct_get)
-        say_if_verbose("%s:%u reads the segment through libpmix: %s", attachment.self.nspace,
+        say_if_verbose("%s:%u " MESSAGE_NOT_REBOUND ": %s", attachment.self.nspace,
                        attachment.self.rank, error.text);
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "adapter/message.h"
 #include "dstore/listener.h"
 #include "dstore/random.h"
 #include "server_glue/greeting.h"
@@ -41,7 +42,7 @@ static bool provide_segment(struct job *job, int home)
 static int hand_over(struct job *job, const struct ds_request *request, struct ds_reply *reply)
 {
     if (request->dialect != SCHEMA_DIALECT)
-        return refuse(reply, "the server has PMIx %ld.%ld.%ld, and this rank another release",
+        return refuse(reply, "the server has PMIx %ld.%ld.%ld, " MESSAGE_OTHER_RELEASE,
                       (long)PMIX_VERSION_MAJOR, (long)PMIX_VERSION_MINOR,
                       (long)PMIX_VERSION_RELEASE);
     int home = home_for(request->cpu);

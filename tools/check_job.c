@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "adapter/selection.h"
 #include "tools/child.h"
 #include "tools/commands.h"
 #include "tools/text.h"
@@ -141,7 +142,7 @@ int command_check_rank(const struct invocation *invocation)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setvbuf(stdout, NULL, _IOLBF, 0);
     setenv("PMIX_MCA_gds_base_verbose", "1", true); /* the plugin then counts its gets aloud */
-    if (getenv("PMIX_SHMSTORE_ADDRESS"))
+    if (offered_address())
         puts(SAYS_OFFERED);
 
     pmix_proc_t self;

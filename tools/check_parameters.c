@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <sys/param.h>
 
+#include "adapter/selection.h"
 #include "plugin/parameters.h"
 #include "tools/checkup.h"
 #include "tools/text.h"
@@ -49,8 +50,7 @@ static const char *setting_of(const char *name)
 
 bool settings_name_shmstore(void)
 {
-    const char *stores = setting_of("gds");
-    return stores && *stores != '^' && strstr(stores, "shmstore");
+    return names_shmstore(setting_of("gds"));
 }
 
 /* The edit distance, whatever the case. `known` is shorter than MAX_NAME. */

@@ -1,76 +1,12 @@
-/* Starts check's job, and draws conclusions from what it said. */
-#include <err.h>
-#include <errno.h>
-#include <ftw.h>
-#include <signal.h>
+/* Draws conclusions from what check's job said. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "adapter/message.h"
 #include "tools/check_job.h"
 #include "tools/checkup.h"
 #include "tools/child.h"
 #include "tools/text.h"
-
-#define PLUGIN_SAYS "shmstore: "
-
-enum {
-    JOB_SECONDS = 60
-};
-
-static int run_self(const void *arguments)
-{
-    execv("/proc/self/exe", (char *const *)arguments);
-    printf(SAYS_FAILED "this program cannot be started again: %s\n", strerror(errno));
-    return EXIT_FAILURE;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-static int run_own_server(char **transcript)
-{
-    /* An interrupt ends the job at once, and us after we have cleaned up. */
-    sigset_t interrupts, former;
-    sigemptyset(&interrupts);
-    sigaddset(&interrupts, SIGINT);
-    sigaddset(&interrupts, SIGHUP);
-    sigprocmask(SIG_BLOCK, &interrupts, &former);
-
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    char *folder = text_format("%s/shmstore-check.XXXXXX", parent);
-    if (!mkdtemp(folder))
-        err(EXIT_FAILURE, "cannot make a folder in %s", parent);
-    int status = child_record(run_self, (char *[]){"shmstore", "check-server", folder, NULL},
-                              JOB_SECONDS, transcript);
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    free(folder);
-    sigprocmask(SIG_SETMASK, &former, NULL);
-    return status;
-}
-
-static uint64_t digest(const struct findings *findings, uint64_t seed)
-{
-    for (size_t i = 0; i < findings->count; i++)
-        seed = XXH64(findings->items[i].cause, strlen(findings->items[i].cause), seed);
-    return seed;
-}
-
-static int run_as_rank(const struct checkup *checkup, char **transcript)
-{
-    char state[32];
-    snprintf(state, sizeof(state), "%llx",
-             (unsigned long long)digest(&checkup->problems, digest(&checkup->notes, 0)));
-    return child_record(run_self, (char *[]){"shmstore", "check-rank", state, NULL}, JOB_SECONDS,
-                        transcript);
-}
 
 static const char *after(const char *line, const char *start)
 {
@@ -92,16 +28,23 @@ static bool is_explained(const struct checkup *checkup, const char *message)
     if (after(message, "PMIX_MCA_"))
         return findings_have(&checkup->problems, "bad-value");
     return checkup->launcher != LAUNCHER_NONE && !checkup->server_offers &&
-           !strstr(message, "built for");
+           !strstr(message, MESSAGE_WRONG_BUILD);
 }
 
 /* The plugin is silent unless something is wrong, and then it names the cause. */
 static void read_complaint(struct checkup *checkup, const char *message)
 {
-    if (strstr(message, "built for"))
+    if (strstr(message, MESSAGE_WRONG_BUILD))
         findings_add(&checkup->problems, "wrong-libpmix", message,
                      text_format("Replace %s with a plugin that was built against this libpmix.",
                                  checkup->location.plugin));
+    else if (strstr(message, MESSAGE_OTHER_RELEASE))
+        findings_add(&checkup->problems, "wrong-libpmix", message,
+                     "Give the ranks the server's release of libpmix, and a plugin built for it.");
+    else if (strstr(message, MESSAGE_NOT_REBOUND))
+        findings_add(&checkup->notes, "direct-get-off", message,
+                     "The answers are the same, but slower. Direct gets need x86-64, a shared "
+                     "libpmix, and leave to call mprotect.");
     else
         findings_add(&checkup->problems, "plugin-complains", message,
                      "Correct the setting, or lift the limit, that the plugin names.");
@@ -112,7 +55,7 @@ static const char *read_transcript(struct checkup *checkup, char *transcript)
 {
     const char *failure = NULL;
     while (transcript) {
-        const char *line = strsep(&transcript, "\n"), *message = after(line, PLUGIN_SAYS);
+        const char *line = strsep(&transcript, "\n"), *message = after(line, MESSAGE_PREFIX);
         checkup->server_offers |= after(line, SAYS_OFFERED) != NULL;
         checkup->attached |= after(line, SAYS_ATTACHED) != NULL;
         checkup->like_previous_rank |= after(line, SAYS_ALIKE) != NULL;
@@ -170,24 +113,8 @@ static void conclude(struct checkup *checkup, const char *failure)
                      "Unload whatever interposes on PMIx_Get, such as a profiler in LD_PRELOAD.");
 }
 
-void check_with_job(struct checkup *checkup)
+void judge_job(struct checkup *checkup, char *transcript, int status)
 {
-    char *transcript;
-    int status;
-    if (checkup->launcher != LAUNCHER_NONE) {
-        status = run_as_rank(checkup, &transcript);
-    } else if (checkup->plugin_loads) {
-        const char *obstacle = select_plugin(&checkup->location);
-        if (obstacle) {
-            findings_add(&checkup->problems, "plugin-not-on-path", text_format("%s.", obstacle),
-                         "Install shmstore under another prefix.");
-            return;
-        }
-        status = run_own_server(&transcript);
-    } else {
-        return;
-    }
-
     const char *failure = read_transcript(checkup, transcript);
     if (!failure && (status != 0 || !checkup->job_ran))
         failure = text_format("it %s", child_ending(status));

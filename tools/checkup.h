@@ -52,6 +52,9 @@ void check_parameters(struct checkup *checkup);
 void check_with_job(struct checkup *checkup);
 void check_machine(struct checkup *checkup);
 
+/* Takes the job's output, which it changes, and its wait status. */
+void judge_job(struct checkup *checkup, char *transcript, int status);
+
 /* After locate_plugin: whether the environment or a parameter file selects the store. */
 bool settings_name_shmstore(void);
 

@@ -1,4 +1,4 @@
-TEST_PROGRAMS += $(addprefix $(BUILD)/tests/tools/,publish impostor unresolved.so)
+TEST_PROGRAMS += $(addprefix $(BUILD)/tests/tools/,publish impostor no_mprotect.so unresolved.so)
 
 $(BUILD)/tests/tools/publish: $(call objects,tests/tools/publish.c)
 	@mkdir -p $(@D)
@@ -8,6 +8,6 @@ $(BUILD)/tests/tools/impostor: $(call objects,tests/tools/impostor.c $(DSTORE_SO
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(DSTORE_LIBS)
 
-$(BUILD)/tests/tools/unresolved.so: $(call objects,tests/tools/unresolved.c)
+$(BUILD)/tests/tools/%.so: $(BUILD)/obj/tests/tools/%.o
 	@mkdir -p $(@D)
 	$(LINK) -shared -o $@ $^

@@ -109,6 +109,12 @@ END
     holds '.job.ran and .job.attached == false'
 }
 
+@test "check: a get that cannot be rebound is a note, since the store still works" {
+    LD_PRELOAD="$BUILD/tests/tools/no_mprotect.so" run -0 shmstore check --json
+    holds '.job.attached and .job.direct_gets == 0 and [.notes[].id] == ["direct-get-off"] and
+        (.notes[0].cause | contains("Permission denied"))'
+}
+
 @test "check: under mpirun, one report for all ranks" {
     run -0 --separate-stderr shmstore run -- mpirun -n 3 shmstore check --json
     [ "$(jq -c '[.ok, .job.server, .job.rank, .job.direct_gets >= 2]' <<<"$output")" = \
@@ -122,6 +128,12 @@ END
     PMIX_MCA_gds="hash" finds server-lacks-shmstore "offers only hash" PMIxEnv \
         launch --nspace slurm.pmix.1.0 -- env PMIX_MCA_gds_shmstore_numa=none shmstore
     holds '[.notes[].id] == ["server-parameter"]'
+}
+
+@test "check: an outer job's address does not count as this server's offer" {
+    PMIX_MCA_gds=shmstore finds server-lacks-shmstore "offers only hash" "shmstore run" \
+        "$BUILD/tests/host/launch" --ranks 1 -- env PMIX_MCA_gds="hash" \
+        "$BUILD/tests/host/launch" --ranks 1 -- env PMIX_MCA_gds=shmstore shmstore
 }
 
 @test "check: a rank that differs from the one before makes its own report" {
