@@ -26,7 +26,8 @@ static bool has_registered_ranks(const pmix_namespace_t *nspace)
     return nspace->nspace != NULL && nspace->nlocalprocs != 0 && nspace->nlocalprocs != SIZE_MAX;
 }
 
-/* The segment is made for the first reader, since only then do we know where it should live. */
+/* The segment is made for the first rank or inspector, since only then do we know where it should
+ * live. */
 static bool provide_segment(struct job *job, int home)
 {
     if (job->writer == NULL && !job->failed) {
