@@ -5,6 +5,8 @@ OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 ifneq ($(OTHER_GOALS),)
 ifeq ($(filter-out all install,$(OTHER_GOALS)),)
 deps: export DEPS ?= build
+else ifeq ($(filter-out all install deb,$(OTHER_GOALS)),)
+deps: export DEPS ?= build deb
 else ifeq ($(filter-out all install deb demo,$(OTHER_GOALS)),)
 deps: export DEPS ?= build test
 endif
