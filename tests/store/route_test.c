@@ -56,7 +56,7 @@ TEST(a_short_row_holds_its_values_close)
     assert_int_equal(route.shape, DS_SHORT_ROWS);
     for (unsigned key = 0; key < rows.keys; key++) {
         ds_ref value = value_ref(segment, route.map, entry_in(rows, 7, key).key);
-        assert_in_range((value + 1 - route.map) * DS_UNIT + VALUE_SIZE, 0, DS_SHORT_ROW_BYTES);
+        assert_true((value + 1 - route.map) * DS_UNIT + VALUE_SIZE <= DS_SHORT_ROW_BYTES);
     }
 }
 
@@ -120,7 +120,7 @@ TEST(own_names_are_found_without_the_dictionary)
         struct ds_name name = entry_in(rows, 7, key).key;
         assert_int_equal(ds_find_key_on_route(segment, route, name, false, &id), DS_ABSENT);
         assert_int_equal(ds_find_key_on_route(segment, route, name, true, &id), DS_FOUND);
-        assert_in_range((id.ref - route.map) * DS_UNIT, 0, DS_SHORT_ROW_BYTES + DS_NAME_BYTES);
+        assert_true((id.ref - route.map) * DS_UNIT <= DS_SHORT_ROW_BYTES + DS_NAME_BYTES);
     }
 }
 
