@@ -46,6 +46,13 @@ DS_INLINE pmix_status_t deliver(enum verdict verdict, const struct answer *answe
     return PMIX_SUCCESS;
 }
 
+/* Not inline, or reserved keys would pay for its registers. */
+__attribute__((noinline)) static bool
+read_user_key_aside(struct question *question, struct ds_segment segment, const char *key)
+{
+    return read_user_key(question, segment, key);
+}
+
 __attribute__((noinline)) static pmix_status_t get_anything(const struct ds_mapping *mapping,
                                                             pmix_rank_t rank, const char *key,
                                                             const pmix_info_t info[], size_t count,
@@ -57,7 +64,7 @@ __attribute__((noinline)) static pmix_status_t get_anything(const struct ds_mapp
     question.rank = rank;
     if (!read_qualifiers(&question, info, count) ||
         !(key_is_reserved(key) ? read_key(&question, mapping->segment, key)
-                               : read_user_key(&question, mapping->segment, key)))
+                               : read_user_key_aside(&question, mapping->segment, key)))
         return PASS_ON;
     enum verdict verdict = (question.key.kind | question.realm | question.selected) == REALM_JOB
                                ? answer_for_rank(mapping->segment, &question, &answer)
