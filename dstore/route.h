@@ -80,14 +80,13 @@ DS_INLINE enum ds_result ds_find_key_by_model(struct ds_segment segment, struct 
     return result;
 }
 
-/* With names of each row's own the dictionary outgrows the cache, while the names lie in the row.
- */
+/* A row's own names lie behind it, and their dictionary outgrows the cache. */
 DS_INLINE enum ds_result ds_find_key_by_row(struct ds_segment segment, ds_ref map,
                                             struct ds_name name, struct ds_key_id *id)
 {
     uint32_t size;
     if (ds_count_at(segment, map, sizeof(uint64_t), &size) != DS_FOUND)
-        size = 0;
+        return ds_find_key(segment, name, id);
     for (uint32_t probe = 0; probe < size; probe++) {
         ds_ref key = ds_slot_name(ds_slot_at(segment, map, (name.hash + probe) & (size - 1)));
         if (key == 0)

@@ -85,7 +85,9 @@ static bool migrate_row(struct migration *migration, struct ds_segment from, uns
     if (ds_find_row(from, table, row, &ref, &slots) != DS_FOUND)
         return true;
     const struct ds_map *map = ds_address(from, ref);
-    while (map->filled != 0 && !ds_insert_row(migration->draft, table, row, map->filled))
+    if (map->filled == 0)
+        return true;
+    while (!ds_insert_row(migration->draft, table, row, map->filled))
         if (!extend(migration->writer, migration->draft, migration->error))
             return false;
     return ds_walk_row(from, table, row, migrate_entry, migration);
