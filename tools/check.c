@@ -1,6 +1,7 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tools/checkup.h"
 #include "tools/commands.h"
@@ -36,6 +37,16 @@ static enum launcher find_launcher(struct checkup *checkup)
     return LAUNCHER_NONE;
 }
 
+/*
+ * When a rank fails, Open MPI 5's mpirun ends the job without reading what is left in the ranks'
+ * output. That is a pty, whose writer cannot tell when it has been read.
+ */
+static void let_launcher_read_reports(void)
+{
+    if (fflush(stdout) == 0)
+        sleep(1);
+}
+
 int command_check(const struct invocation *invocation)
 {
     /* One write for the report, so that those of several ranks do not mix. */
@@ -58,5 +69,9 @@ int command_check(const struct invocation *invocation)
         checkup_print_json(&checkup);
     else
         checkup_print(&checkup);
-    return checkup.problems.count ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (checkup.problems.count == 0)
+        return EXIT_SUCCESS;
+    if (checkup.launcher != LAUNCHER_NONE)
+        let_launcher_read_reports();
+    return EXIT_FAILURE;
 }

@@ -130,6 +130,14 @@ END
     holds '[.notes[].id] == ["server-parameter"]'
 }
 
+@test "check: a rank that fails leaves its launcher time to read the report" {
+    cd "$BATS_TEST_TMPDIR"
+    run -0 launch --ranks 1 -- sh -c '! shmstore check --json >report && touch ended'
+    jq -e '.problems[0].id == "server-lacks-shmstore"' report
+    # A lower bound, which a busy machine cannot break.
+    (($(date -r ended +%s%3N) - $(date -r report +%s%3N) >= 500))
+}
+
 @test "check: an outer job's address does not count as this server's offer" {
     PMIX_MCA_gds=shmstore finds server-lacks-shmstore "offers only hash" "shmstore run" \
         "$BUILD/tests/host/launch" --ranks 1 -- env PMIX_MCA_gds="hash" \
