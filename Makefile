@@ -1,6 +1,6 @@
 # `make help` lists the targets. Each folder's build.mk adds to PRODUCTS or TEST_PROGRAMS.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
@@ -17,16 +17,27 @@ PMIX_CFLAGS = $(eval PMIX_CFLAGS := \
     -isystem $$(shell $(PKG_CONFIG) --variable=includedir pmix)/pmix/src/include)$(PMIX_CFLAGS)
 PMIX_LIBS = $(eval PMIX_LIBS := $$(shell $(PKG_CONFIG) --libs pmix))$(PMIX_LIBS)
 
+HAVE_LIBURING = $(eval HAVE_LIBURING := \
+    $$(shell $(PKG_CONFIG) --atleast-version=0.7 liburing && echo 1 || echo 0))$(HAVE_LIBURING)
+
 VERSION_MACROS := -DSHMSTORE_VERSION='"$(VERSION)"' \
     $(join -DSHMSTORE_MAJOR= -DSHMSTORE_MINOR= -DSHMSTORE_PATCH=,$(subst ., ,$(VERSION)))
-PROJECT_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE $(VERSION_MACROS) $(PMIX_CFLAGS)
+PROJECT_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE -DHAVE_LIBURING=$(HAVE_LIBURING) $(VERSION_MACROS) \
+    $(PMIX_CFLAGS)
 WARNINGS := -Wall -Wextra $(WERROR)
 COMPILE = $(CC) -std=gnu11 -pthread $(WARNINGS) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-$(BUILD)/obj/%.o: %.c | pmix-found
+# The compiler does not record system headers, so this file changes when PMIx or liburing does.
+$(BUILD)/obj/configuration: pmix-found
+	@mkdir -p $(@D)
+	@now="$$($(PKG_CONFIG) --modversion pmix) $(PMIX_CFLAGS) $(HAVE_LIBURING) $(VERSION)"; \
+	    [ "$$now" != "$$(cat $@ 2>/dev/null)" ] || exit 0; echo "$$now" >$@; \
+	    [ $(HAVE_LIBURING) = 1 ] || echo "liburing 0.7 or later is missing: building without io_uring"
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/obj/configuration
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
@@ -51,11 +62,11 @@ test-programs: all $(TEST_PROGRAMS)
 test: test-programs ## run the tests; TESTS=tests/mpi picks some
 	BUILD=$(abspath $(BUILD)) tests/run $(TESTS)
 
-lint: | pmix-found ## run clang-format, clang-tidy and shellcheck
+lint: | pmix-found ## run clang-format, clang-tidy, shellcheck, flake8 and mypy
 	.ci/lint $(PROJECT_CPPFLAGS)
 
 clean: ## remove the build folder
 	rm -rf $(BUILD)
 
 help: ## show this list
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 12 | sort
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 15 | sort

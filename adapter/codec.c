@@ -1,10 +1,13 @@
 #include "adapter/codec.h"
 
+#include "src/mca/bfrops/base/base.h"
 #include "src/mca/pcompress/pcompress.h"
+
+#include "adapter/kval.h"
 
 #define SIZE_OF(member) sizeof(((pmix_value_t *)NULL)->data.member)
 
-static size_t integer_size(uint32_t type)
+size_t integer_size(uint32_t type)
 {
     static const uint8_t sizes[] = {
         [PMIX_BOOL] = SIZE_OF(flag),     [PMIX_BYTE] = SIZE_OF(byte),
@@ -19,9 +22,48 @@ static size_t integer_size(uint32_t type)
     return type < sizeof(sizes) ? sizes[type] : 0;
 }
 
-static pmix_bfrops_module_t *packer(void)
+enum {
+    COMMON_PACKER = 41
+};
+
+/* The packer of PMIx 4.1 is named "v41". */
+static uint32_t number_of(const pmix_bfrops_base_active_module_t *packer)
 {
-    return pmix_globals.mypeer->nptr->compat.bfrops;
+    return strtoul(packer->component->base.pmix_mca_component_name + 1, NULL, 10);
+}
+
+static const pmix_bfrops_module_t *find_packer(uint32_t number)
+{
+    pmix_bfrops_base_active_module_t *active;
+    PMIX_LIST_FOREACH(active, &pmix_bfrops_globals.actives, pmix_bfrops_base_active_module_t)
+        if (number_of(active) == number)
+            return active->module;
+    return NULL;
+}
+
+/* Trying to pack would not do, since a packer prints the types that it lacks. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool can_pack(const pmix_bfrops_module_t *packer, const pmix_value_t *value)
+{
+    const pmix_data_array_t *array = value->type == PMIX_DATA_ARRAY ? value->data.darray : NULL;
+    pmix_data_type_t type = array != NULL ? array->type : value->type;
+    for (size_t i = 0; array != NULL && array->array != NULL &&
+                       (type == PMIX_INFO || type == PMIX_VALUE) && i < array->size;
+         i++)
+        if (!can_pack(packer, type == PMIX_INFO ? &((pmix_info_t *)array->array)[i].value
+                                                : &((pmix_value_t *)array->array)[i]))
+            return false;
+    return type == PMIX_UNDEF || packer->data_type_string(type) != NULL;
+}
+
+/* libpmix lists its newest packer first. */
+static uint32_t packer_for(const pmix_value_t *value)
+{
+    const pmix_bfrops_module_t *common = find_packer(COMMON_PACKER);
+    return common != NULL && can_pack(common, value)
+               ? COMMON_PACKER
+               : number_of((pmix_bfrops_base_active_module_t *)pmix_list_get_first(
+                     &pmix_bfrops_globals.actives));
 }
 
 pmix_status_t encode_value(const pmix_value_t *value, struct encoded *encoded)
@@ -40,10 +82,11 @@ pmix_status_t encode_value(const pmix_value_t *value, struct encoded *encoded)
         size = data != NULL ? strlen(data) + 1 : 0;
     } else if (size == 0) {
         pmix_buffer_t buffer = {.type = PMIX_BFROP_BUFFER_NON_DESC};
-        status = packer()->pack(&buffer, value, 1, PMIX_VALUE);
+        uint32_t packer = packer_for(value);
+        status = find_packer(packer)->pack(&buffer, value, 1, PMIX_VALUE);
         data = encoded->allocated = buffer.base_ptr;
         size = buffer.bytes_used;
-        tag |= TAG_PACKED;
+        tag |= TAG_PACKED | packer << TAG_PACKER_SHIFT;
     }
     encoded->bytes = (struct ds_bytes){data, (uint32_t)size, tag};
     if (status == PMIX_SUCCESS && size > UINT32_MAX)
@@ -53,17 +96,27 @@ pmix_status_t encode_value(const pmix_value_t *value, struct encoded *encoded)
     return status;
 }
 
+bool encodes_as(const pmix_value_t *value, struct ds_bytes bytes)
+{
+    struct encoded encoded;
+    if (encode_value(value, &encoded) != PMIX_SUCCESS)
+        return false;
+    bool same = encoded.bytes.tag == bytes.tag && encoded.bytes.size == bytes.size &&
+                (bytes.size == 0 || memcmp(encoded.bytes.data, bytes.data, bytes.size) == 0);
+    release_encoded(&encoded);
+    return same;
+}
+
 static pmix_status_t unpack_value(struct ds_bytes bytes, pmix_value_t *value)
 {
-    char *start = (char *)bytes.data;
-    pmix_buffer_t buffer = {.type = PMIX_BFROP_BUFFER_NON_DESC,
-                            .base_ptr = start,
-                            .pack_ptr = start + bytes.size,
-                            .unpack_ptr = start,
-                            .bytes_allocated = bytes.size,
-                            .bytes_used = bytes.size};
+    pmix_buffer_t buffer = borrowed_buffer(bytes.data, bytes.size);
+    buffer.type = PMIX_BFROP_BUFFER_NON_DESC;
     int32_t count = 1;
-    pmix_status_t status = packer()->unpack(&buffer, value, &count, PMIX_VALUE);
+    const pmix_bfrops_module_t *packer = find_packer(bytes.tag >> TAG_PACKER_SHIFT);
+    pmix_data_type_t type = type_in_tag(bytes.tag);
+    if (packer == NULL || (type != PMIX_UNDEF && packer->data_type_string(type) == NULL))
+        return PMIX_ERR_UNKNOWN_DATA_TYPE;
+    pmix_status_t status = packer->unpack(&buffer, value, &count, PMIX_VALUE);
     if (status != PMIX_SUCCESS)
         value->type = PMIX_UNDEF; /* half-built, it is safer leaked than released */
     return status;

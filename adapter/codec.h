@@ -1,6 +1,10 @@
 /* Turns a PMIx value into a segment's bytes and back. Integers, strings and byte objects are kept
  * as they are in memory, tagged with their type. libpmix packs the rest, as it does to send them,
- * so floating-point numbers are rounded as they are under hash. */
+ * so floating-point numbers are rounded as they are under hash.
+ *
+ * A rank may have another release than its server. So values are packed by the packer of PMIx 4.1,
+ * which every release has. A type that is newer needs a newer packer, whose number is in the tag.
+ * A rank that lacks that packer cannot decode the value, and asks its server as under hash. */
 #ifndef ADAPTER_CODEC_H
 #define ADAPTER_CODEC_H
 
@@ -8,6 +12,12 @@
 #include "dstore/lookup.h"
 
 #define TAG_PACKED (UINT32_C(1) << 16) /* beside the type */
+#define TAG_PACKER_SHIFT 17
+
+static inline pmix_data_type_t type_in_tag(uint32_t tag)
+{
+    return (pmix_data_type_t)tag;
+}
 
 /* The bytes may point into the value. */
 struct encoded {
@@ -15,12 +25,18 @@ struct encoded {
     char *allocated;
 };
 
+/* Zero for a type that is not kept as an integer. */
+size_t integer_size(uint32_t type);
+
 pmix_status_t encode_value(const pmix_value_t *value, struct encoded *encoded);
 
 static inline void release_encoded(struct encoded *encoded)
 {
     free(encoded->allocated);
 }
+
+/* Whether `bytes` are what encode_value makes of the value. */
+bool encodes_as(const pmix_value_t *value, struct ds_bytes bytes);
 
 pmix_status_t decode_any_value(struct ds_bytes bytes, pmix_value_t *value);
 

@@ -3,10 +3,7 @@
 #ifndef ADAPTER_HASH_H
 #define ADAPTER_HASH_H
 
-#include "adapter/libpmix.h"
-
-/* Its header is not installed. Every release starts it with the common fields. */
-extern pmix_mca_base_component_t pmix_mca_gds_hash_component;
+#include "adapter/fence.h"
 
 /* A copy of the module from before we changed it. */
 extern pmix_gds_base_module_t *const hash;
@@ -28,6 +25,18 @@ static inline bool fetch_has_directive(const struct fetch *request, const char *
 {
     for (size_t i = 0; i < request->count; i++)
         if (PMIX_CHECK_KEY(&request->qualifiers[i], key))
+            return true;
+    return false;
+}
+
+/* Whether a directive sends it to a node, an app or a session. */
+static inline bool fetch_names_realm(const struct fetch *request)
+{
+    for (const pmix_info_t *info = request->qualifiers; info < request->qualifiers + request->count;
+         info++)
+        if ((PMIX_CHECK_KEY(info, PMIX_NODE_INFO) || PMIX_CHECK_KEY(info, PMIX_APP_INFO) ||
+             PMIX_CHECK_KEY(info, PMIX_SESSION_INFO)) &&
+            PMIX_INFO_TRUE(info))
             return true;
     return false;
 }
@@ -55,18 +64,26 @@ struct hooks {
     /* The server's answer to a get. hash_accept hands it on, with `passed` as it came. */
     pmix_status_t (*accept)(pmix_buffer_t *reply, pmix_list_t *passed);
 
-    /* Takes a fence's data pair by pair, and then once more with NULLs. */
-    pmix_status_t (*store_collected)(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval_t *kv);
+    const struct fence_hooks *fence;
 
-    /* After hash has taken job data in a way not listed above. NULL is any namespace. */
-    void (*job_data_changed)(const char *nspace);
+    /* On PMIx 7, a host adds to a job in `add`, which is to be called with the same arguments. */
+    pmix_status_t (*add_job_data)(const char *nspace, pmix_info_t info[], size_t count,
+                                  pmix_status_t (*add)(const char *, pmix_info_t[], size_t));
+    void (*session_changed)(void);
 };
 
-/* The module that libpmix calls. Safe with a libpmix of any release. */
-pmix_gds_base_module_t *hash_module(void);
+/* libpmix calls hash on more threads than its own, and our fetches may write to it. So every hook
+ * that touches stored data takes this recursive lock until the end of its block. The direct get
+ * never does. */
+#define HOLD_HASH_LOCK __attribute__((cleanup(hash_unlock), unused)) int hash_lock_ = hash_lock()
+int hash_lock(void);
+void hash_unlock(const int *unused);
 
-/* Makes hash available although the user did not name it. */
-pmix_status_t hash_activate(pmix_info_t info[], size_t count);
+/* For the directives of assign_module. */
+bool asks_for_shmstore(const pmix_info_t info[], size_t count);
+
+/* The module that libpmix calls, or NULL if libpmix could not open hash. */
+pmix_gds_base_module_t *hash_module(void);
 
 void hash_wrap(const struct hooks *wanted);
 void hash_unwrap(void);
@@ -74,16 +91,30 @@ void hash_unwrap(void);
 /* Gives `twin` hash's present functions, but for those that libpmix calls on every module. */
 void hash_share_functions(pmix_gds_base_module_t *twin);
 
-/* From here on, this client's libpmix takes its store for hash. The functions stay the same. */
-void hash_take_name(void);
-
 pmix_status_t hash_fetch(const struct fetch *request);
-pmix_status_t hash_fetch_rank(const char *nspace, pmix_rank_t rank, pmix_scope_t scope,
-                              pmix_list_t *found);
+pmix_status_t hash_fetch_key(const char *nspace, pmix_rank_t rank, pmix_scope_t scope,
+                             const char *key, pmix_list_t *found);
+
+static inline pmix_status_t hash_fetch_rank(const char *nspace, pmix_rank_t rank,
+                                            pmix_scope_t scope, pmix_list_t *found)
+{
+    return hash_fetch_key(nspace, rank, scope, NULL, found);
+}
+
+/* Appends what hash sends every client of that job, less the data of each rank. */
+pmix_status_t hash_fetch_common_data(pmix_namespace_t *nspace, pmix_list_t *pairs);
+
+/* Call it after each reply to a rank that connects. hash keeps its packed reply until the last
+ * local rank has one, and would miss that moment if some ranks got theirs from us. */
+void hash_expire_reply(pmix_namespace_t *nspace);
+
 pmix_status_t hash_accept(pmix_buffer_t *reply, pmix_list_t *passed);
 
 /* The value stays the caller's. */
 pmix_status_t hash_store(const char *nspace, pmix_rank_t rank, pmix_scope_t scope, const char *key,
                          pmix_value_t *value);
+
+pmix_status_t hash_store_encoded(const char *nspace, pmix_rank_t rank, pmix_scope_t scope,
+                                 const char *key, struct ds_bytes bytes);
 
 #endif

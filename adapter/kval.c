@@ -32,7 +32,8 @@ pmix_status_t append_decoded(pmix_list_t *list, const char *key, struct ds_bytes
 
 bool append_entry(const struct ds_entry *entry, void *list)
 {
-    return append_decoded(list, entry->key.text, entry->value) == PMIX_SUCCESS;
+    pmix_status_t status = append_decoded(list, entry->key.text, entry->value);
+    return status == PMIX_SUCCESS || status == PMIX_ERR_UNKNOWN_DATA_TYPE;
 }
 
 void clear_kvals(pmix_list_t *list)

@@ -9,11 +9,24 @@
 pmix_value_t *append_kval(pmix_list_t *list, const char *key);
 pmix_status_t append_decoded(pmix_list_t *list, const char *key, struct ds_bytes bytes);
 
-/* For a walk, whose context is the list. */
+/* For a walk, whose context is the list. It leaves out a value of a type that this release lacks.
+ */
 bool append_entry(const struct ds_entry *entry, void *list);
 
 /* Empties a list, which stays usable. */
 void clear_kvals(pmix_list_t *list);
+
+/* A buffer for unpacking bytes that stay the caller's. It must not be destructed. */
+static inline pmix_buffer_t borrowed_buffer(const void *bytes, size_t size)
+{
+    char *start = (char *)bytes;
+    return (pmix_buffer_t){.type = pmix_globals.mypeer->nptr->compat.type,
+                           .base_ptr = start,
+                           .pack_ptr = start + size,
+                           .unpack_ptr = start,
+                           .bytes_allocated = size,
+                           .bytes_used = size};
+}
 
 /* One item, in the wire format agreed with `peer`. */
 pmix_status_t pack_for(pmix_peer_t *peer, pmix_buffer_t *buffer, const void *item,

@@ -4,13 +4,15 @@
 
 #include <pmix_version.h>
 
+#include "adapter/names.h"
+
 #define LIBPMIX_SERIES (PMIX_VERSION_MAJOR * 100 + PMIX_VERSION_MINOR)
 #define LIBPMIX_RELEASE (LIBPMIX_SERIES * 100 + PMIX_VERSION_RELEASE)
 
-#if (LIBPMIX_SERIES != 402 && LIBPMIX_SERIES != 500 && LIBPMIX_SERIES != 601 &&                    \
-     LIBPMIX_SERIES != 700) ||                                                                     \
-    LIBPMIX_RELEASE < 40202
-#error "unsupported PMIx: shmstore builds against OpenPMIx 4.2 (from 4.2.2), 5.0, 6.1 and 7.0"
+#if (LIBPMIX_SERIES != 402 && LIBPMIX_SERIES != 500 && LIBPMIX_SERIES != 600 &&                    \
+     LIBPMIX_SERIES != 601 && LIBPMIX_SERIES != 700) ||                                            \
+    LIBPMIX_RELEASE < OLDEST_RELEASE
+#error "unsupported PMIx: shmstore builds against OpenPMIx 4.2 (from 4.2.2), 5.0, 6.0, 6.1 and 7.0"
 #endif
 
 #include "src/include/pmix_config.h"
@@ -19,30 +21,34 @@
 
 #include "src/client/pmix_client_ops.h"
 #include "src/include/pmix_globals.h"
+#include "src/mca/base/pmix_base.h"
 #include "src/mca/gds/base/base.h"
-
-#if LIBPMIX_SERIES >= 500
-/* Inline functions read this. 4.2 lacks it, and must be able to load us so that we can decline. */
-#pragma weak pmix_output_info
-#endif
 
 enum {
     /* PMIx_Get looks up a rank's node or app and asks for that. On 4.2 it asks for the rank. */
     GET_RESOLVES_RANKS = LIBPMIX_SERIES >= 500,
+    /* 5.0.0 and 5.0.1 do that for some keys and not for others, which we leave to them. */
+    GET_RESOLVES_SOME_RANKS = LIBPMIX_SERIES == 500 && LIBPMIX_RELEASE < 50002,
+    /* A get with the scope PMIX_GLOBAL finds what a get without a scope does. */
+    GLOBAL_SCOPE_FINDS_ALL = LIBPMIX_RELEASE >= 50002,
+    /* With PMIX_GET_STATIC_VALUES, PMIx_Get fills in the caller's value. Others allocate one. */
+    GET_FILLS_STATIC_VALUES = LIBPMIX_RELEASE >= 50011 && LIBPMIX_SERIES != 600,
+    /* A fetch gives a qualified value in an array with its qualifiers. hash does that on 6.0.0
+     * too, but there PMIx_Get would hand the array on to the program. */
+    FETCH_WRAPS_QUALIFIED = LIBPMIX_SERIES >= 601,
+    /* What hash derives from a job's maps yields to what the host gave for a rank. Before 7, the
+     * host name wins, and the other keys are derived only if the host gave no rank any data. */
+    DERIVED_KEYS_YIELD = LIBPMIX_SERIES >= 700,
+    /* hash cuts the domain off a node's name, and keeps the whole name as an alias. */
+    HASH_SHORTENS_HOSTNAMES = LIBPMIX_RELEASE >= 50009 && LIBPMIX_SERIES != 600,
     /* PMIx_Get gives a compressed string back as a plain one. */
     GET_EXPANDS_STRINGS = LIBPMIX_SERIES < 500,
     /* Of two values for one key of a session, a client finds the first. */
     FIRST_SESSION_VALUE_WINS = LIBPMIX_SERIES < 700,
     /* What an optional get gives for a key that a known node lacks. */
     STATUS_OF_NODE_MISS =
-        LIBPMIX_SERIES >= 601 ? PMIX_ERR_DATA_VALUE_NOT_FOUND : PMIX_ERR_NOT_FOUND,
+        LIBPMIX_SERIES >= 600 ? PMIX_ERR_DATA_VALUE_NOT_FOUND : PMIX_ERR_NOT_FOUND,
 };
-
-#if LIBPMIX_SERIES >= 700
-#define LIBPMIX_COMPONENT_STAMP PMIX_MCA_BASE_VERSION(gds)
-#else
-#define LIBPMIX_COMPONENT_STAMP PMIX_GDS_BASE_VERSION_1_0_0
-#endif
 
 /* Gives the scope whose values `scope` deletes, or PMIX_SCOPE_UNDEF if it is an ordinary one. */
 static inline pmix_scope_t deleted_scope(pmix_scope_t scope)

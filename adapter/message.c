@@ -2,8 +2,16 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
-#include "adapter/libpmix.h"
+static bool is_quiet, is_verbose;
+
+void set_message_level(bool quiet, bool verbose)
+{
+    is_quiet = quiet && !verbose;
+    is_verbose = verbose;
+}
 
 static void print_line(const char *format, va_list arguments)
 {
@@ -21,6 +29,8 @@ static void print_line(const char *format, va_list arguments)
 
 void say(const char *format, ...)
 {
+    if (is_quiet)
+        return;
     va_list arguments;
     va_start(arguments, format);
     print_line(format, arguments);
@@ -29,7 +39,7 @@ void say(const char *format, ...)
 
 void say_if_verbose(const char *format, ...)
 {
-    if (pmix_gds_base_framework.framework_verbose < 1)
+    if (!is_verbose)
         return;
     va_list arguments;
     va_start(arguments, format);

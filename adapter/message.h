@@ -1,16 +1,21 @@
-/* All that the plugin ever prints: one line on stderr, with a prefix. */
+/* All that the plugin ever prints: one line on stderr, with a prefix. This needs no libpmix. */
 #ifndef ADAPTER_MESSAGE_H
 #define ADAPTER_MESSAGE_H
 
+#include <stdbool.h>
+
 /* The parts of messages by which `shmstore check` knows them. */
 #define MESSAGE_PREFIX "shmstore: "
+#define MESSAGE_NO_BUILD "there is no usable build for"
 #define MESSAGE_WRONG_BUILD "the plugin was built for"
-#define MESSAGE_OTHER_RELEASE "and this rank another release"
+#define MESSAGE_JOB_USES_HASH "local ranks use hash"
+#define MESSAGE_REGISTERED_THROUGH_HASH "is registered through hash"
 #define MESSAGE_NOT_REBOUND "reads the segment through libpmix"
 
-void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* `verbose` wins over `quiet`: a site may have set the one, and a user the other. */
+void set_message_level(bool quiet, bool verbose);
 
-/* Only under PMIX_MCA_gds_base_verbose. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void say_if_verbose(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "adapter/codec.h"
-#include "dstore/walk.h"
 
 static const struct {
     const char *key;
@@ -38,19 +37,6 @@ uint8_t key_kind(const char *key)
     return kind;
 }
 
-bool find_first_row(struct ds_segment segment, enum table table, const char *key, uint32_t *row)
-{
-    struct ds_key_id id;
-    struct ds_bytes bytes;
-    if (ds_find_key(segment, ds_name_of(key), &id) != DS_FOUND || !(id.tables & 1U << table))
-        return false;
-    uint32_t rows = ds_row_limit(segment, table);
-    for (*row = 0; *row < rows; ++*row)
-        if (ds_find_value(segment, table, *row, id, &bytes) == DS_FOUND)
-            return true;
-    return false;
-}
-
 bool find_number(struct ds_segment segment, enum table table, uint32_t row, const char *key,
                  uint32_t *number)
 {
@@ -67,7 +53,28 @@ struct node_id_name node_id_name(uint32_t id)
 
 bool find_node(struct ds_segment segment, const char *hostname, uint32_t id, uint32_t *row)
 {
-    if (hostname == NULL)
-        return find_number(segment, TABLE_INDEX, INDEX_NODE_ROWS, node_id_name(id).text, row);
-    return *hostname != '#' && find_number(segment, TABLE_INDEX, INDEX_NODE_ROWS, hostname, row);
+    if (hostname != NULL)
+        return *hostname != '#' &&
+               find_number(segment, TABLE_INDEX, INDEX_NODE_ROWS, hostname, row);
+    /* Most nodes lie in the row of their id, and need no entry for it. */
+    bool in_own_row = id < DS_MAX_ROWS &&
+                      find_number(segment, TABLE_INDEX, INDEX_FIRST_NODE + id, PMIX_NODEID, row) &&
+                      *row == id;
+    return in_own_row ||
+           find_number(segment, TABLE_INDEX, INDEX_NODE_ROWS, node_id_name(id).text, row);
+}
+
+bool find_named_node(struct ds_segment segment, const pmix_info_t infos[], size_t count,
+                     const char *unnamed, uint32_t *row)
+{
+    for (size_t i = 0; i < count; i++) {
+        const pmix_value_t *name = &infos[i].value;
+        uint32_t id;
+        if (PMIX_CHECK_KEY(&infos[i], PMIX_HOSTNAME))
+            return name->type == PMIX_STRING && find_node(segment, name->data.string, NO_ID, row);
+        if (PMIX_CHECK_KEY(&infos[i], PMIX_NODEID))
+            return decode_number((struct ds_bytes){&name->data, sizeof(id), name->type}, &id) &&
+                   find_node(segment, NULL, id, row);
+    }
+    return find_node(segment, unnamed, NO_ID, row);
 }

@@ -5,16 +5,13 @@
 #include "adapter/libpmix.h"
 #include "dstore/lookup.h"
 
-/* Packed values are read by the release that wrote them, and by no other. */
-#define SCHEMA_DIALECT ((uint32_t)LIBPMIX_RELEASE)
-
-/* What setup_fork tells a rank: "SOCKET:TOKEN", the token in hex. */
-#define SCHEMA_ADDRESS_VARIABLE "PMIX_SHMSTORE_ADDRESS"
+/* The release of PMIx that wrote a segment. Readers need not have the same: see codec.h. */
+#define SCHEMA_ENCODING ((uint32_t)LIBPMIX_RELEASE)
 
 enum table {
     TABLE_REMOTE,  /* by rank: what ranks on other nodes put for this one to see */
     TABLE_LOCAL,   /* by rank: what this node's ranks put for each other */
-    TABLE_RANK,    /* by rank: job data */
+    TABLE_RANK,    /* by rank: job data that is in no column, or replaces a column's value */
     TABLE_JOB,     /* row 0 */
     TABLE_SESSION, /* row 0 */
     TABLE_APP,     /* by app number */
@@ -24,9 +21,16 @@ enum table {
 
 enum {
     INDEX_NODE_ROWS,  /* a host's name, or node_id_name(), gives its row in TABLE_NODE */
-    INDEX_SESSION,    /* PMIX_SESSION_ID */
+    INDEX_JOB,        /* PMIX_SESSION_ID, and INDEX_RANK_COUNT */
+    INDEX_COLUMNS,    /* a key gives the column of its values for all ranks: see column.h */
+    INDEX_COUNTS,     /* for shmstore ls: the two below, and the ranks of each of fallback_causes */
     INDEX_FIRST_NODE, /* from here, PMIX_HOSTNAME and PMIX_NODEID for each row of TABLE_NODE */
 };
+
+#define INDEX_RANK_COUNT "ranks"
+#define COUNT_OF_LOCAL_RANKS "local_ranks"
+#define COUNT_OF_ATTACHED "attached"
+#define NO_ID UINT32_MAX /* of a node, app or session, as in libpmix */
 
 /* A key's kind is the realm in which libpmix looks for it unless told otherwise, and flags. */
 enum realm {
@@ -45,12 +49,14 @@ enum {
 
 uint8_t key_kind(const char *key);
 
-/* Under this key, a rank's row in TABLE_LOCAL or TABLE_REMOTE has an array of all its qualified
- * values. Only hash matches their qualifiers. */
+/* libpmix passes a qualified value under this key, in an array with its qualifiers. */
 static inline bool key_is_qualified_value(const char *key)
 {
     return strcmp(key, PMIX_QUALIFIED_VALUE) == 0;
 }
+
+/* For a pmix_info_t, whose array is always longer than the literal. */
+#define HAS_KEY(info, literal) (memcmp((info)->key, literal, sizeof(literal)) == 0)
 
 static inline bool key_is_reserved(const char *key)
 {
@@ -66,9 +72,6 @@ DS_INLINE bool resolve_key(struct ds_segment segment, struct ds_name name, struc
     return result != DS_CORRUPT;
 }
 
-/* Gives false if no row has the key. */
-bool find_first_row(struct ds_segment segment, enum table table, const char *key, uint32_t *row);
-
 bool find_number(struct ds_segment segment, enum table table, uint32_t row, const char *key,
                  uint32_t *number);
 
@@ -80,5 +83,10 @@ struct node_id_name node_id_name(uint32_t id);
 
 /* By its name, or by its id if that is NULL. */
 bool find_node(struct ds_segment segment, const char *hostname, uint32_t id, uint32_t *row);
+
+/* For a node that the first PMIX_HOSTNAME or PMIX_NODEID among `infos` names. If none does, it
+ * looks for `unnamed`, which may be NULL. */
+bool find_named_node(struct ds_segment segment, const pmix_info_t infos[], size_t count,
+                     const char *unnamed, uint32_t *row);
 
 #endif

@@ -1,23 +1,28 @@
-/* Which stores the user, a server or a client has asked for. */
+/* Which stores the user or a server has asked for. This needs no libpmix. */
 #ifndef ADAPTER_SELECTION_H
 #define ADAPTER_SELECTION_H
 
-#include "adapter/libpmix.h"
+#include <stdbool.h>
 
 /* More than any built-in store bids. */
 #define WINNING_BID 200
 
+/* The PMIX_GDS_MODULE of a server that offers segments. It cannot name shmstore, because PMIx 3
+ * would try to load that and warn. libpmix ignores the last comma, and never writes one itself. */
+#define OFFER_OF_SHMSTORE "hash,"
+
+bool is_offer_of_shmstore(const char *list);
+
 /* For a list such as "shmstore,hash". NULL, and an exclusion such as "^hash", name nothing. */
 bool names_shmstore(const char *list);
 
-/* For the directives of assign_module. */
-bool asks_for_shmstore(const pmix_info_t info[], size_t count);
+/* Whether libpmix opens hash under that value of the parameter gds. */
+bool selects_hash(const char *list);
 
-/* SCHEMA_ADDRESS_VARIABLE, or NULL unless this process's own server has set it. */
+/* Whether a PMIx server has started this process, which may be a server in its turn. */
+bool started_as_rank(void);
+
+/* ADDRESS_VARIABLE, or NULL unless this process's own server has set it. */
 const char *offered_address(void);
-
-/* These two are safe with a libpmix of any release. */
-bool shmstore_is_selected(void);
-bool hash_is_selected(void);
 
 #endif

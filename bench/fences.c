@@ -1,15 +1,15 @@
 /* Publishing: the fence that spreads every rank's values, and those that overwrite some. */
 #include "bench/gets.h"
+#include "bench/host.h"
+#include "bench/local_ranks.h"
 #include "bench/phases.h"
-#include "bench/team.h"
-#include "bench/timing.h"
 
 static void put_values(uint32_t version)
 {
-    const struct job *job = &board->job;
+    const struct job *job = &run->job;
     char *bytes = scratch_alloc(job->value_size);
     pmix_value_t value = {PMIX_BYTE_OBJECT, .data.bo = {bytes, job->value_size}};
-    struct stamp stamp = {.rank = team.me.rank, .version = version};
+    struct stamp stamp = {.rank = local.self.rank, .version = version};
 
     for (; stamp.key < job->keys; stamp.key++) {
         pmix_key_t key;
@@ -28,38 +28,32 @@ static void commit_and_fence(const pmix_proc_t *procs, size_t count)
     must(PMIx_Fence(procs, count, &collect, 1), "PMIx_Fence");
 }
 
-/* A clock that stands still while the host plays the other nodes. */
-static double store_seconds(void)
-{
-    return seconds_now() - board->host_seconds;
-}
-
 static double milliseconds_since_first(double start)
 {
-    double end = team_spread(store_seconds()).max;
-    return (end - team_spread(start).min) * 1e3;
+    double end = local_reduce(host_net_seconds()).max;
+    return (end - local_reduce(start).min) * 1e3;
 }
 
-void measure_first_fence(void)
+void measure_collecting_fence(void)
 {
-    team_announce("in the fence");
+    announce_phase("in the fence");
     put_values(0);
-    team_meet();
-    double start = store_seconds();
+    local_barrier();
+    double start = host_net_seconds();
     commit_and_fence(NULL, 0);
-    team_record(FIGURE_FENCE, milliseconds_since_first(start));
+    record_figure(FIGURE_FENCE, milliseconds_since_first(start));
 }
 
 /* Returns how many of its reads were stale. hash, for one, keeps answering from its cache. */
 static uint32_t overwrite_and_read(const pmix_proc_t *procs, size_t count)
 {
-    const struct job *job = &board->job;
+    const struct job *job = &run->job;
     uint32_t writers = job_overwriting_ranks(job), stale = 0;
 
     for (uint32_t version = 1; version <= job->fences; version++) {
-        if (team.index == 0)
-            board_set_phase("in overwriting fence %u of %u", version, job->fences);
-        if (team.me.rank < writers)
+        if (local.index == 0)
+            run_set_phase("in overwriting fence %u of %u", version, job->fences);
+        if (local.self.rank < writers)
             put_values(version);
         commit_and_fence(procs, count);
         struct query query = query_for_value(writers - 1 - version % writers, version % job->keys);
@@ -72,18 +66,19 @@ static uint32_t overwrite_and_read(const pmix_proc_t *procs, size_t count)
  * asked for, only the overwriting ranks of a simulated job take part. */
 void measure_overwriting_fences(void)
 {
-    const struct job *job = &board->job;
+    const struct job *job = &run->job;
     uint32_t writers = job_overwriting_ranks(job);
     size_t count = job->simulated && writers < job->ranks ? writers : 0;
     pmix_proc_t *procs = count ? scratch_alloc(count * sizeof(*procs)) : NULL;
     for (size_t rank = 0; rank < count; rank++)
         procs[rank] = (pmix_proc_t){JOB_NSPACE, rank};
 
-    team_meet();
-    double start = store_seconds();
+    local_barrier();
+    double start = host_net_seconds();
     uint32_t stale = overwrite_and_read(procs, count);
-    team_record(FIGURE_OVERWRITE_FENCE, milliseconds_since_first(start) / job->fences);
-    team_record(FIGURE_STALE_READS, 100 * team_spread(stale).sum / job->fences / job->local_ranks);
+    record_figure(FIGURE_OVERWRITE_FENCE, milliseconds_since_first(start) / job->fences);
+    record_figure(FIGURE_STALE_READS,
+                  100 * local_reduce(stale).sum / job->fences / job->local_ranks);
     if (procs)
         scratch_free(procs, count * sizeof(*procs));
 }

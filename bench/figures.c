@@ -7,11 +7,13 @@
                [(first) + CASE_JOB_KEY] = "job_key" suffix,                                        \
                [(first) + CASE_NODE_KEY] = "node_key" suffix,                                      \
                [(first) + CASE_MISS] = "miss" suffix, [(first) + CASE_VIEW] = "view" suffix,       \
-               [(first) + CASE_FLOOR] = "floor" suffix
+               [(first) + CASE_ARRAY] = "array" suffix, [(first) + CASE_FLOOR] = "floor" suffix
 
 #define MEMORY_NAMES(first, suffix)                                                                \
-    [(first) + MEMORY_NODE_PSS] = "node_pss" suffix,                                               \
+    [(first) + MEMORY_NODE] = "node" suffix, [(first) + MEMORY_NODE_PSS] = "node_pss" suffix,      \
                [(first) + MEMORY_SERVER_PSS] = "server_pss" suffix,                                \
+               [(first) + MEMORY_SERVER_PRIVATE] = "server_private" suffix,                        \
+               [(first) + MEMORY_SEGMENT] = "segment" suffix,                                      \
                [(first) + MEMORY_SERVER_MAPPED] = "server_mapped" suffix,                          \
                [(first) + MEMORY_SERVER_RESIDENT] = "server_resident" suffix,                      \
                [(first) + MEMORY_CLIENT_MAPPED] = "client_mapped" suffix,                          \
@@ -23,10 +25,13 @@ const char *const figure_names[FIGURE_COUNT] = {
     CASE_NAMES(FIGURE_MEDIAN, "_ns"),
     CASE_NAMES(FIGURE_P99, "_p99_ns"),
     [FIGURE_SERVER_INIT] = "server_init_ms",
+    [FIGURE_REGISTER_NSPACE] = "register_nspace_ms",
     [FIGURE_REGISTER] = "register_ms",
     [FIGURE_CLIENT_INIT] = "client_init_ms",
     [FIGURE_INIT] = "init_ms",
     [FIGURE_FENCE] = "fence_ms",
+    [FIGURE_LAUNCH] = "launch_ms",
+    [FIGURE_PROGRAM] = "program_ms",
     [FIGURE_READ_PEERS] = "read_peers_ms",
     [FIGURE_PEERS_READ] = "peers_read_percent",
     [FIGURE_VALUES_CHECKED] = "values_checked_percent",

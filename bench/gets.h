@@ -2,7 +2,7 @@
 #ifndef BENCH_GETS_H
 #define BENCH_GETS_H
 
-#include "bench/board.h"
+#include "bench/run.h"
 
 struct query {
     enum get_case kind;
@@ -14,6 +14,10 @@ struct query {
 struct query query_for_value(uint32_t rank, uint32_t key);
 /* The next one of a case. Not for several threads at once. */
 struct query query_for_case(enum get_case kind);
+
+/* CASE_ARRAY reads a copy of the job's values, which exists between these two calls. */
+void plain_array_create(void);
+void plain_array_free(void);
 
 /* Gets and releases each value. Checks only status, type, size and stamp, which is cheap. */
 void run_queries(const struct query *queries, size_t count);

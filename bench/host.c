@@ -1,6 +1,6 @@
 #include "bench/host.h"
 
-#include <pmix_server.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,34 +8,52 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench/board.h"
+#include "bench/fence_data.h"
 #include "bench/job_data.h"
 #include "bench/memory.h"
+#include "bench/run.h"
 #include "bench/timing.h"
-#include "bench/wire.h"
-#include "tools/text.h"
+#include "common/text.h"
 
-/* Every fence that reaches us collects data: the ranks meet on the board otherwise. */
-static pmix_status_t complete_fence(const pmix_proc_t procs[], size_t proc_count,
-                                    const pmix_info_t info[], size_t info_count, char *local,
-                                    size_t local_size, pmix_modex_cbfunc_t done, void *done_data)
+double host_net_seconds(void)
+{
+    return seconds_now() - run->host_seconds;
+}
+
+static bool collects_data(const pmix_info_t info[], size_t info_count)
+{
+    for (size_t i = 0; i < info_count; i++)
+        if (PMIX_CHECK_KEY(&info[i], PMIX_COLLECT_DATA))
+            return PMIX_INFO_TRUE(&info[i]);
+    return false;
+}
+
+pmix_status_t host_complete_fence(const pmix_proc_t procs[], size_t proc_count,
+                                  const pmix_info_t info[], size_t info_count, char *local,
+                                  size_t local_size, pmix_modex_cbfunc_t done, void *done_data)
 {
     static uint32_t version;
-    (void)info, (void)info_count;
+    if (!collects_data(info, info_count)) {
+        done(PMIX_SUCCESS, local, local_size, done_data, free, local);
+        return PMIX_SUCCESS;
+    }
 
-    double start = seconds_now();
-    uint32_t ranks = procs[0].rank == PMIX_RANK_WILDCARD ? board->job.ranks : proc_count;
-    struct fence_data *data = fence_data_gather(&board->job, local, local_size, ranks, version++);
+    double start = seconds_now(), cpu_start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    uint32_t ranks = procs[0].rank == PMIX_RANK_WILDCARD ? run->job.ranks : proc_count;
+    struct fence_data *data = fence_data_gather(&run->job, local, local_size, ranks, version);
+    /* Another fence carries the same values again, unless the ranks are overwriting them. */
+    version += run->job.fences > 0;
     free(local);
-    board->host_seconds = board->host_seconds + (seconds_now() - start);
+    run->host_seconds = run->host_seconds + (seconds_now() - start);
+    run->host_cpu_seconds =
+        run->host_cpu_seconds + (seconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_start);
 
     done(PMIX_SUCCESS, data->bytes, data->size, done_data, fence_data_free, data);
     return PMIX_SUCCESS;
 }
 
-void host_start_server(const char *folder)
+void host_start_server(const char *folder, pmix_server_module_t *upcalls)
 {
-    static pmix_server_module_t module = {.fence_nb = complete_fence};
     char node[16];
     snprintf(node, sizeof(node), NODE_NAME_FORMAT, 0U);
 
@@ -45,33 +63,36 @@ void host_start_server(const char *folder)
     PMIx_Info_load(&info[2], PMIX_HOSTNAME, node, PMIX_STRING);
     PMIx_Info_load(&info[3], PMIX_NODEID, &(uint32_t){0}, PMIX_UINT32);
 
-    board_set_phase("starting the server");
+    run->server = getpid();
+    run_set_phase("starting the server");
     double start = seconds_now();
-    must(PMIx_server_init(&module, info, sizeof(info) / sizeof(*info)), "PMIx_server_init");
-    board->outcome.figures[FIGURE_SERVER_INIT] = (seconds_now() - start) * 1e3;
+    must(PMIx_server_init(upcalls, info, sizeof(info) / sizeof(*info)), "PMIx_server_init");
+    run->outcome.figures[FIGURE_SERVER_INIT] = (seconds_now() - start) * 1e3;
 }
 
-static void register_job(const char *folder)
+void host_register_job(const char *folder)
 {
-    const struct job *job = &board->job;
-    board_set_phase("registering the job");
-    pmix_data_array_t info = job_data_describe(job, folder);
+    const struct job *job = &run->job;
+    run_set_phase("registering the job");
+    struct info_list info = job_data_describe(job, folder);
+    malloc_trim(0); /* What making the maps has left in the heap is not the store's. */
     pmix_proc_t proc = {JOB_NSPACE, 0};
     double memory_before = memory_of(getpid()).pss;
 
     double start = seconds_now();
-    must(PMIx_server_register_nspace(proc.nspace, job->local_ranks, info.array, info.size, NULL,
+    must(PMIx_server_register_nspace(proc.nspace, job->local_ranks, info.items, info.count, NULL,
                                      NULL),
          "PMIx_server_register_nspace");
+    run->outcome.figures[FIGURE_REGISTER_NSPACE] = (seconds_now() - start) * 1e3;
     for (; proc.rank < job->local_ranks; proc.rank++)
         must(PMIx_server_register_client(&proc, geteuid(), getegid(), NULL, NULL, NULL),
              "PMIx_server_register_client");
-    board->outcome.figures[FIGURE_REGISTER] = (seconds_now() - start) * 1e3;
-    board->outcome.figures[FIGURE_REGISTER_MEMORY] = memory_of(getpid()).pss - memory_before;
-    PMIX_DATA_ARRAY_DESTRUCT(&info);
+    run->outcome.figures[FIGURE_REGISTER] = (seconds_now() - start) * 1e3;
+    run->outcome.figures[FIGURE_REGISTER_MEMORY] = memory_of(getpid()).pss - memory_before;
+    info_lists_free();
 }
 
-static void start_rank(pmix_rank_t rank)
+static void start_rank(pmix_rank_t rank, char *const *command)
 {
     char **environment = text_copy_list(environ);
 
@@ -79,27 +100,36 @@ static void start_rank(pmix_rank_t rank)
     double start = seconds_now();
     must(PMIx_server_setup_fork(&(pmix_proc_t){JOB_NSPACE, rank}, &environment),
          "PMIx_server_setup_fork");
-    board->outcome.figures[FIGURE_REGISTER] += (seconds_now() - start) * 1e3;
+    run->outcome.figures[FIGURE_REGISTER] += (seconds_now() - start) * 1e3;
 
-    char *arguments[] = {"get-latency", NULL};
-    int error = posix_spawn(NULL, "/proc/self/exe", NULL, NULL, arguments, environment);
+    int error = run->job.register_only
+                    ? 0
+                    : posix_spawnp(NULL, command[0], NULL, NULL, command, environment);
     if (error)
-        fail("cannot start rank %u: %s", rank, strerror(error));
+        fail("cannot start %s (%s)", command[0], strerror(error));
     PMIX_ARGV_FREE(environment);
 }
 
-void host_run_job(const char *folder)
+void host_start_ranks(char *const *command)
 {
-    board->server = getpid();
-    host_start_server(folder);
-    register_job(folder);
+    run_set_phase("starting the ranks");
+    for (pmix_rank_t rank = 0; rank < run->job.local_ranks; rank++)
+        start_rank(rank, command);
+}
 
-    board_set_phase("starting the ranks");
-    for (pmix_rank_t rank = 0; rank < board->job.local_ranks; rank++)
-        start_rank(rank);
+void host_await_ranks(void)
+{
+    for (int status; wait(&status) > 0;) {
+        run_set_error_from_exit("a rank", status);
+        if (run->failed)
+            _exit(EXIT_FAILURE);
+    }
+}
 
-    for (int status; !board->failed && wait(&status) > 0;)
-        board_set_error_from_exit("a rank", status);
-    if (!board->failed)
-        must(PMIx_server_finalize(), "PMIx_server_finalize");
+void host_run_ranks(const char *folder)
+{
+    host_register_job(folder);
+    host_start_ranks((char *[]){"/proc/self/exe", NULL});
+    host_await_ranks();
+    must(PMIx_server_finalize(), "PMIx_server_finalize");
 }

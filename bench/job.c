@@ -4,9 +4,17 @@
 #include <string.h>
 #include <sys/param.h>
 
+const char *const registration_names[REGISTRATION_COUNT] = {
+    [REGISTER_MAPS] = "maps", [REGISTER_AS_PRRTE] = "prrte", [REGISTER_AS_SLURM] = "slurm"};
+
 uint32_t job_nodes(const struct job *job)
 {
     return howmany(job->ranks, job->local_ranks);
+}
+
+uint32_t job_ranks_on(const struct job *job, uint32_t node)
+{
+    return MIN(job->local_ranks, job->ranks - node * job->local_ranks);
 }
 
 uint32_t job_overwriting_ranks(const struct job *job)

@@ -4,21 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/board.h"
+#include "bench/run.h"
 
 enum {
-    LIST_ITEM_SIZE = 16 /* a node's name or a rank, and a separator */
+    LIST_ITEM_SIZE = 16, /* a node's name or a rank, and a separator */
+    MAX_JOB_KEYS = 32,
 };
-
-static void add(void *list, const char *key, const void *value, pmix_data_type_t type)
-{
-    must(PMIx_Info_list_add(list, key, value, type), "PMIx_Info_list_add");
-}
-
-static void add_count(void *list, const char *key, uint32_t count)
-{
-    add(list, key, &count, PMIX_UINT32);
-}
 
 static void write_node_names(char *text, const struct job *job)
 {
@@ -26,46 +17,59 @@ static void write_node_names(char *text, const struct job *job)
         text += sprintf(text, "%s" NODE_NAME_FORMAT, node ? "," : "", node);
 }
 
-/* As in "0,1,2;3,4,5". */
-static void write_ranks(char *text, uint32_t ranks, uint32_t per_node)
+/* The list looks like "0,1,2;3,4,5". */
+static void write_ranks(char *text, uint32_t first, uint32_t count, uint32_t per_node)
 {
-    for (uint32_t rank = 0; rank < ranks; rank++)
-        text += sprintf(text, "%s%u", rank == 0 ? "" : rank % per_node ? "," : ";", rank);
+    for (uint32_t i = 0; i < count; i++)
+        text += sprintf(text, "%s%u", i == 0 ? "" : i % per_node ? "," : ";", first + i);
 }
 
-static void add_maps(void *list, const struct job *job)
+void job_data_add_maps(struct info_list *list, const struct job *job)
 {
     size_t size = (size_t)job->ranks * LIST_ITEM_SIZE;
     char *text = scratch_alloc(size), *map;
 
     write_node_names(text, job);
     must(PMIx_generate_regex(text, &map), "PMIx_generate_regex");
-    add(list, PMIX_NODE_MAP, map, PMIX_REGEX);
+    info_add_regex(list, PMIX_NODE_MAP, map);
     free(map);
 
-    write_ranks(text, job->ranks, job->local_ranks);
+    write_ranks(text, 0, job->ranks, job->local_ranks);
     must(PMIx_generate_ppn(text, &map), "PMIx_generate_ppn");
-    add(list, PMIX_PROC_MAP, map, PMIX_REGEX);
+    info_add_regex(list, PMIX_PROC_MAP, map);
     free(map);
     scratch_free(text, size);
 }
 
-pmix_data_array_t job_data_describe(const struct job *job, const char *folder)
+void job_data_add_local_peers(struct info_list *list, const struct job *job, uint32_t node)
 {
-    void *list = PMIx_Info_list_start();
-    add(list, PMIX_JOBID, JOB_NSPACE, PMIX_STRING);
-    add_count(list, PMIX_UNIV_SIZE, job->ranks);
-    add_count(list, PMIX_JOB_SIZE, job->ranks);
-    add_count(list, PMIX_MAX_PROCS, job->ranks);
-    add_count(list, PMIX_JOB_NUM_APPS, 1);
-    add_count(list, PMIX_NUM_NODES, job_nodes(job));
-    add(list, PMIX_NPROC_OFFSET, &(pmix_rank_t){0}, PMIX_PROC_RANK);
-    add(list, PMIX_TMPDIR, folder, PMIX_STRING);
-    add(list, PMIX_NSDIR, folder, PMIX_STRING);
-    add_maps(list, job);
+    char peers[MAX_LOCAL_RANKS * LIST_ITEM_SIZE] = "";
+    write_ranks(peers, node * job->local_ranks, job_ranks_on(job, node), job->local_ranks);
+    info_add_string(list, PMIX_LOCAL_PEERS, "%s", peers);
+}
 
-    pmix_data_array_t array = {0};
-    must(PMIx_Info_list_convert(list, &array), "PMIx_Info_list_convert");
-    PMIx_Info_list_release(list);
-    return array;
+static void add_sizes_and_maps(struct info_list *list, const struct job *job, const char *folder)
+{
+    info_add_string(list, PMIX_JOBID, JOB_NSPACE);
+    info_add_uint32(list, PMIX_UNIV_SIZE, job->ranks);
+    info_add_uint32(list, PMIX_JOB_SIZE, job->ranks);
+    info_add_uint32(list, PMIX_MAX_PROCS, job->ranks);
+    info_add_uint32(list, PMIX_JOB_NUM_APPS, 1);
+    info_add_uint32(list, PMIX_NUM_NODES, job_nodes(job));
+    info_add_rank(list, PMIX_NPROC_OFFSET, 0);
+    info_add_string(list, PMIX_TMPDIR, "%s", folder);
+    info_add_string(list, PMIX_NSDIR, "%s", folder);
+    job_data_add_maps(list, job);
+}
+
+struct info_list job_data_describe(const struct job *job, const char *folder)
+{
+    struct info_list list = info_list_create(MAX_JOB_KEYS + job_nodes(job) + job->ranks);
+    if (job->registration == REGISTER_AS_PRRTE)
+        job_data_add_prrte(&list, job, folder);
+    else if (job->registration == REGISTER_AS_SLURM)
+        job_data_add_slurm(&list, job, folder);
+    else
+        add_sizes_and_maps(&list, job, folder);
+    return list;
 }

@@ -6,8 +6,8 @@
 #include <sys/param.h>
 
 #include "bench/gets.h"
+#include "bench/local_ranks.h"
 #include "bench/phases.h"
-#include "bench/team.h"
 #include "bench/timing.h"
 #include "bench/views.h"
 
@@ -28,10 +28,10 @@ struct samples {
 
 static double time_queries(const struct query *queries, size_t count)
 {
-    void (*run)(const struct query *, size_t) =
+    void (*execute)(const struct query *, size_t) =
         queries->kind == CASE_VIEW ? run_views : run_queries;
     double start = seconds_now();
-    run(queries, count);
+    execute(queries, count);
     return (seconds_now() - start) * 1e9;
 }
 
@@ -57,7 +57,7 @@ static void time_batch(enum get_case kind, size_t step, double *nanoseconds)
     if (kind == CASE_VIEW)
         check_view(queries);
     else
-        check_queries(queries, kind == CASE_RANDOM ? BATCH : 1);
+        check_queries(queries, kind == CASE_RANDOM || kind == CASE_ARRAY ? BATCH : 1);
 }
 
 static void take_turn(enum get_case kind, struct samples *samples)
@@ -74,28 +74,30 @@ static void measure_cases(void)
 {
     struct samples *samples = scratch_alloc(CASE_COUNT * sizeof(*samples));
     bool has_views = views_open();
+    plain_array_create();
     for (int round = 0; round < ROUNDS; round++)
         for (int kind = 0; kind < CASE_COUNT; kind++)
             if (kind != CASE_VIEW || has_views)
                 take_turn(kind, &samples[kind]);
+    plain_array_free();
     views_close();
 
     double clock = clock_cost();
     for (int kind = 0; kind < CASE_COUNT; kind++) {
         struct samples *taken = &samples[kind];
         double batch = percentile(taken->batches, taken->count, 50);
-        team_record(FIGURE_MEDIAN + kind, (batch - clock) / BATCH);
-        team_record(FIGURE_P99 + kind,
-                    percentile(taken->singles, taken->count * BATCH, 99) - clock);
+        record_figure(FIGURE_MEDIAN + kind, (batch - clock) / BATCH);
+        record_figure(FIGURE_P99 + kind,
+                      percentile(taken->singles, taken->count * BATCH, 99) - clock);
     }
     scratch_free(samples, CASE_COUNT * sizeof(*samples));
 }
 
 void measure_latency(void)
 {
-    team_announce("timing gets");
-    team_meet();
-    if (team.index == 0)
+    announce_phase("timing gets");
+    local_barrier();
+    if (local.index == 0)
         measure_cases();
-    team_meet();
+    local_barrier();
 }

@@ -12,6 +12,8 @@ enum {
 struct options {
     struct job job;
     const char *stores; /* as typed; NULL for all */
+    char **program;     /* the command after "--", or NULL */
+    bool has_registration;
     uint32_t repeats;
     bool json;
     bool list;

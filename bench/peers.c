@@ -2,29 +2,30 @@
 #include <sys/param.h>
 
 #include "bench/gets.h"
+#include "bench/local_ranks.h"
 #include "bench/phases.h"
-#include "bench/team.h"
 #include "bench/timing.h"
 
 enum {
-    GETS_PER_CLOCK_READING = 64
+    GETS_PER_CLOCK_READING = 64,
+    SAMPLED_VALUES = 8,
 };
 
 static double sampling_deadline(void)
 {
-    return seconds_now() + board->job.read_limit;
+    return seconds_now() + run->job.read_limit;
 }
 
 /* As when a runtime wires up: one key of each peer, in rank order, straight after the fence. */
 void measure_reading_peers(void)
 {
-    const struct job *job = &board->job;
-    team_announce("reading every peer");
+    const struct job *job = &run->job;
+    announce_phase("reading every peer");
     struct query *queries = scratch_alloc(job->ranks * sizeof(*queries));
     for (uint32_t rank = 0; rank < job->ranks; rank++)
         queries[rank] = query_for_value(rank, rank % job->keys);
 
-    team_meet();
+    local_barrier();
     double start = seconds_now(), deadline = sampling_deadline(), end = start;
     uint32_t done = 0;
     while (done < job->ranks && end < deadline) {
@@ -34,25 +35,37 @@ void measure_reading_peers(void)
         end = seconds_now();
     }
 
-    double share = team_spread(done).sum / job->ranks / job->local_ranks;
-    end = team_spread(end).max;
-    team_record(FIGURE_READ_PEERS, (end - team_spread(start).min) * 1e3 / share);
-    team_record(FIGURE_PEERS_READ, 100 * share);
+    double share = local_reduce(done).sum / job->ranks / job->local_ranks;
+    end = local_reduce(end).max;
+    record_figure(FIGURE_READ_PEERS, (end - local_reduce(start).min) * 1e3 / share);
+    record_figure(FIGURE_PEERS_READ, 100 * share);
     scratch_free(queries, job->ranks * sizeof(*queries));
 }
 
 /* The node's ranks divide the job's values among them. */
 void check_all_values(void)
 {
-    const struct job *job = &board->job;
-    team_announce("checking every value");
+    const struct job *job = &run->job;
+    announce_phase("checking every value");
     uint64_t values = (uint64_t)job->ranks * job->keys, checked = 0;
     double deadline = sampling_deadline();
 
-    for (uint64_t i = team.index; i < values && seconds_now() < deadline; i += job->local_ranks) {
+    for (uint64_t i = local.index; i < values && seconds_now() < deadline; i += job->local_ranks) {
         struct query query = query_for_value(i / job->keys, i % job->keys);
         check_queries(&query, 1);
         checked++;
     }
-    team_record(FIGURE_VALUES_CHECKED, 100 * team_spread(checked).sum / values);
+    record_figure(FIGURE_VALUES_CHECKED, 100 * local_reduce(checked).sum / values);
+}
+
+/* Each rank checks a few values from all over the job, which shows that the fence brought them. */
+void check_some_values(void)
+{
+    const struct job *job = &run->job;
+    announce_phase("checking some values");
+    for (uint64_t i = 0; i < SAMPLED_VALUES; i++) {
+        uint32_t back = (i * job->ranks / SAMPLED_VALUES + local.index) % job->ranks;
+        struct query query = query_for_value(job->ranks - 1 - back, i % job->keys);
+        check_queries(&query, 1);
+    }
 }

@@ -2,11 +2,12 @@
 #ifndef BENCH_PHASES_H
 #define BENCH_PHASES_H
 
-void measure_first_fence(void);
+void measure_collecting_fence(void);
 void measure_overwriting_fences(void);
 
 void measure_reading_peers(void);
 void check_all_values(void);
+void check_some_values(void);
 
 void measure_latency(void);
 void measure_concurrent_readers(void);

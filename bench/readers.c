@@ -6,8 +6,8 @@
 #include <sys/param.h>
 
 #include "bench/gets.h"
+#include "bench/local_ranks.h"
 #include "bench/phases.h"
-#include "bench/team.h"
 #include "bench/timing.h"
 
 enum {
@@ -88,38 +88,38 @@ static double slowest_of_threads(const struct query *queries, uint32_t count)
 
 static double slowest_of_processes(const struct query *queries, uint32_t count)
 {
-    team_meet();
-    return team_spread(team.index < count ? read_for_a_turn(queries) : INFINITY).min;
+    local_barrier();
+    return local_reduce(local.index < count ? read_for_a_turn(queries) : INFINITY).min;
 }
 
 static void compare_with_one_alone(const struct query *queries, enum figure of_threads,
                                    enum figure of_processes)
 {
-    uint32_t count = board->job.readers;
-    if (team.index < count)
+    uint32_t count = run->job.readers;
+    if (local.index < count)
         check_queries(queries, QUERIES);
 
     double threads[ROUNDS] = {0}, processes[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         double alone = slowest_of_processes(queries, 1);
         processes[round] = 100 * slowest_of_processes(queries, count) / alone;
-        if (team.index == 0)
+        if (local.index == 0)
             threads[round] = 100 * slowest_of_threads(queries, count) / alone;
     }
-    team_record(of_threads, percentile(threads, ROUNDS, 50));
-    if (count <= board->job.local_ranks)
-        team_record(of_processes, percentile(processes, ROUNDS, 50));
+    record_figure(of_threads, percentile(threads, ROUNDS, 50));
+    if (count <= run->job.local_ranks)
+        record_figure(of_processes, percentile(processes, ROUNDS, 50));
 }
 
 void measure_concurrent_readers(void)
 {
-    team_announce("reading at once");
+    announce_phase("reading at once");
     struct query *queries = scratch_alloc(QUERIES * sizeof(*queries));
     for (size_t i = 0; i < QUERIES; i++)
-        queries[i] = query_for_value(i * 2654435761U % board->job.ranks, i % board->job.keys);
+        queries[i] = query_for_value(i * 2654435761U % run->job.ranks, i % run->job.keys);
     compare_with_one_alone(queries, FIGURE_THREADS, FIGURE_PROCESSES);
 
-    /* The floor shares nothing, so what it loses is lost to the machine. */
+    /* The floor contributions nothing, so what it loses is lost to the machine. */
     for (size_t i = 0; i < QUERIES; i++)
         queries[i] = query_for_case(CASE_FLOOR);
     compare_with_one_alone(queries, FIGURE_FLOOR_THREADS, FIGURE_FLOOR_PROCESSES);

@@ -32,6 +32,13 @@ double report_over_floor(const struct report *report, size_t store, enum get_cas
                         FIGURE_MEDIAN + CASE_FLOOR);
 }
 
+double report_random_over_array(const struct report *report, size_t store)
+{
+    const struct outcome *outcomes = report->outcomes[store];
+    return median_ratio(report->repeats, outcomes, FIGURE_MEDIAN + CASE_RANDOM, outcomes,
+                        FIGURE_MEDIAN + CASE_ARRAY);
+}
+
 double report_over_shmstore(const struct report *report, size_t store, enum figure figure)
 {
     for (size_t other = 0; other < report->stores.count; other++)

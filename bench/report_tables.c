@@ -5,11 +5,12 @@
 #include <string.h>
 
 #include "bench/report.h"
+#include "common/text.h"
 
 enum {
     NAME_WIDTH = 19,
     CELL_WIDTH = 11,
-    MAX_COLUMNS = 8,
+    MAX_COLUMNS = 10,
 };
 
 struct column {
@@ -22,25 +23,36 @@ struct table {
     const struct column *columns;
     double (*cell)(const struct report *report, size_t store, enum figure figure);
     enum figure first;
-    bool shows_errors;
 };
 
 static const struct column cases[] = {
-    {"repeated", CASE_REPEATED}, {"random", CASE_RANDOM},
-    {"job key", CASE_JOB_KEY},   {"node key", CASE_NODE_KEY},
-    {"miss", CASE_MISS},         {"view", CASE_VIEW},
-    {"floor", CASE_FLOOR},       {0},
+    {"repeated", CASE_REPEATED}, {"random", CASE_RANDOM}, {"job key", CASE_JOB_KEY},
+    {"node key", CASE_NODE_KEY}, {"miss", CASE_MISS},     {"view", CASE_VIEW},
+    {"array", CASE_ARRAY},       {"floor", CASE_FLOOR},   {0},
 };
 
 static const struct column times[] = {
-    {"server", FIGURE_SERVER_INIT},    {"register", FIGURE_REGISTER},
-    {"PMIx_Init", FIGURE_CLIENT_INIT}, {"fence", FIGURE_FENCE},
-    {"read peers", FIGURE_READ_PEERS}, {0},
+    {"server", FIGURE_SERVER_INIT},
+    {"nspace", FIGURE_REGISTER_NSPACE},
+    {"register", FIGURE_REGISTER},
+    {"PMIx_Init", FIGURE_CLIENT_INIT},
+    {"fence", FIGURE_FENCE},
+    {"launch", FIGURE_LAUNCH},
+    {"program", FIGURE_PROGRAM},
+    {"read peers", FIGURE_READ_PEERS},
+    {0},
 };
 
 static const struct column memory[] = {
+    {"node", MEMORY_NODE},
     {"node PSS", MEMORY_NODE_PSS},
     {"server PSS", MEMORY_SERVER_PSS},
+    {"private", MEMORY_SERVER_PRIVATE},
+    {"segment", MEMORY_SEGMENT},
+    {0},
+};
+
+static const struct column mappings[] = {
     {"server map", MEMORY_SERVER_MAPPED},
     {"resident", MEMORY_SERVER_RESIDENT},
     {"client map", MEMORY_CLIENT_MAPPED},
@@ -63,12 +75,23 @@ static const struct column overwrites[] = {
 };
 
 static const struct column costs[] = {
+    {"register", FIGURE_REGISTER},
     {"init", FIGURE_INIT},
     {"fence", FIGURE_FENCE},
+    {"launch", FIGURE_LAUNCH},
     {"read peers", FIGURE_READ_PEERS},
+    {"node", FIGURE_MEMORY + MEMORY_NODE},
     {"node PSS", FIGURE_MEMORY + MEMORY_NODE_PSS},
     {0},
 };
+
+static const struct column random_case[] = {{"random", CASE_RANDOM}, {0}};
+
+static double over_array(const struct report *report, size_t store, enum figure figure)
+{
+    (void)figure;
+    return report_random_over_array(report, store);
+}
 
 static double over_floor(const struct report *report, size_t store, enum figure figure)
 {
@@ -78,22 +101,26 @@ static double over_floor(const struct report *report, size_t store, enum figure 
 
 static double over_shmstore(const struct report *report, size_t store, enum figure figure)
 {
-    return figure == FIGURE_MEDIAN + CASE_FLOOR ? NAN : report_over_shmstore(report, store, figure);
+    bool uses_no_store =
+        figure == FIGURE_MEDIAN + CASE_FLOOR || figure == FIGURE_MEDIAN + CASE_ARRAY;
+    return uses_no_store ? NAN : report_over_shmstore(report, store, figure);
 }
 
 static const struct table tables[] = {
-    {"Get and release, median (ns)", cases, report_figure, FIGURE_MEDIAN, true},
-    {"Get and release, 99th percentile (ns)", cases, report_figure, FIGURE_P99, false},
-    {"Start-up (ms)", times, report_figure, 0, false},
-    {"Memory: proportional set size, and shared mappings (MiB)", memory, report_figure,
-     FIGURE_MEMORY, false},
-    {"Reading at once: the slowest reader against one alone (%)", readers, report_figure, 0, false},
-    {"Overwriting fences", overwrites, report_figure, 0, false},
-    {"Memory after the overwriting fences (MiB)", memory, report_figure, FIGURE_MEMORY_AFTER,
-     false},
-    {"Median get, as a multiple of the floor", cases, over_floor, FIGURE_MEDIAN, false},
-    {"Median get, as a multiple of shmstore's", cases, over_shmstore, FIGURE_MEDIAN, false},
-    {"Start-up and memory, as a multiple of shmstore's", costs, over_shmstore, 0, false},
+    {"Get and release, median (ns)", cases, report_figure, FIGURE_MEDIAN},
+    {"Get and release, 99th percentile (ns)", cases, report_figure, FIGURE_P99},
+    {"Start-up (ms)", times, report_figure, 0},
+    {"Memory (MiB)", memory, report_figure, FIGURE_MEMORY},
+    {"Shared mappings (MiB)", mappings, report_figure, FIGURE_MEMORY},
+    {"Reading at once: the slowest reader against one alone (%)", readers, report_figure, 0},
+    {"Overwriting fences", overwrites, report_figure, 0},
+    {"Memory after the overwriting fences (MiB)", memory, report_figure, FIGURE_MEMORY_AFTER},
+    {"Shared mappings after the overwriting fences (MiB)", mappings, report_figure,
+     FIGURE_MEMORY_AFTER},
+    {"Median get, as a multiple of the floor", cases, over_floor, FIGURE_MEDIAN},
+    {"Median get, as a multiple of a read from a plain array", random_case, over_array, 0},
+    {"Median get, as a multiple of shmstore's", cases, over_shmstore, FIGURE_MEDIAN},
+    {"Start-up and memory, as a multiple of shmstore's", costs, over_shmstore, 0},
 };
 
 static bool is_sampled(const struct report *report, size_t store)
@@ -133,18 +160,15 @@ static void print_row(const struct report *report, const struct table *table, si
 {
     struct column own[MAX_COLUMNS];
     bool has_figures = filled_columns(report, table, store, store + 1, own) > 0;
-    const char *error = table->shows_errors ? report_error(report, store) : NULL;
-    if (!has_figures && !error)
+    if (!has_figures)
         return;
 
     printf("  %-*s", NAME_WIDTH - 2, report->stores.names[store]);
-    for (size_t i = 0; has_figures && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         enum figure figure = table->first + columns[i].figure;
         print_cell(table->cell(report, store, figure),
                    figure == FIGURE_READ_PEERS && is_sampled(report, store));
     }
-    if (error)
-        printf("  failed: %s", error);
     putchar('\n');
 }
 
@@ -152,7 +176,7 @@ static void print_table(const struct report *report, const struct table *table)
 {
     struct column columns[MAX_COLUMNS];
     size_t count = filled_columns(report, table, 0, report->stores.count, columns);
-    if (count == 0 && !table->shows_errors)
+    if (count == 0)
         return;
 
     printf("\n%s\n%*s", table->title, NAME_WIDTH, "");
@@ -171,6 +195,13 @@ static void print_heading(const struct report *report)
            (int)strcspn(pmix, "(") - (strchr(pmix, '(') != NULL), pmix,
            job->simulated ? "simulated" : "real", job->ranks, job->local_ranks, job->keys,
            job->own_keys ? " of its own" : "", job->value_size);
+    if (job->registration != REGISTER_MAPS)
+        printf("Registered as by %s\n", job->registration == REGISTER_AS_PRRTE ? "PRRTE" : "Slurm");
+    if (report->program) {
+        fputs("The local ranks run ", stdout);
+        text_print_quoted(stdout, *report->program, strlen(*report->program));
+        putchar('\n');
+    }
     if (job->readers > 1)
         printf("%u readers at once\n", job->readers);
     if (job->fences)
@@ -184,10 +215,16 @@ static void print_heading(const struct report *report)
 
 static void print_notes(const struct report *report)
 {
-    puts("\nThe floor is what it costs just to allocate a value, copy it and release it.");
+    putchar('\n');
+    if (report->program)
+        puts("The launch lasts from registration until every local rank has passed MPI_Init.");
+    else if (!report->job.launch_only)
+        puts("The floor is what it costs just to allocate a value, copy it and release it.");
     for (size_t store = 0; store < report->stores.count; store++) {
         const char *name = report->stores.names[store];
         double checked = report_figure(report, store, FIGURE_VALUES_CHECKED);
+        if (report_error(report, store))
+            printf("%s failed: %s\n", name, report_error(report, store));
         if (is_sampled(report, store))
             printf("~ %s read %.1f%% of the peers in time: extrapolated, and its memory may be "
                    "understated.\n",

@@ -3,17 +3,15 @@
 #include "src/include/pmix_config.h"
 
 #include "src/client/pmix_client_ops.h"
-#include "src/mca/base/pmix_base.h"
 #include "src/mca/gds/base/base.h"
 
-#include <libgen.h>
 #include <pmix_server.h>
 #include <sys/mman.h>
 
-#include "adapter/names.h"
-#include "bench/board.h"
 #include "bench/host.h"
+#include "bench/run.h"
 #include "bench/supervise.h"
+#include "common/locate.h"
 
 bool stores_contain(const struct stores *stores, const char *name)
 {
@@ -29,78 +27,64 @@ void stores_add(struct stores *stores, const char *name)
         snprintf(stores->names[stores->count++], STORE_NAME_SIZE, "%s", name);
 }
 
-static bool find_plugin_in(const char *folder, const char *below, char plugin[PATH_MAX])
+/* What the short-lived server finds out. */
+struct discovery {
+    struct stores stores;
+    char search_path[4 * PATH_MAX]; /* empty if libpmix finds the plugin by itself */
+};
+
+static void find_plugin(struct discovery *discovery)
 {
-    char path[2 * PATH_MAX];
-    snprintf(path, sizeof(path), "%s/%s/" PLUGIN_FILE, folder, below);
-    if (!realpath(path, plugin))
-        *plugin = '\0';
-    return *plugin;
+    struct location location = locate_plugin();
+    if (!location.plugin || !realpath(location.plugin, discovery->stores.plugin)) {
+        *discovery->stores.plugin = '\0';
+    } else if (!location.on_search_path) {
+        extend_search_path(location.beside);
+        snprintf(discovery->search_path, sizeof(discovery->search_path), "%s",
+                 getenv(PATH_VARIABLE));
+    }
 }
 
-/* libpmix keeps its search path as "pmix@FOLDER:FOLDER". */
-static void find_plugin_on_search_path(char plugin[PATH_MAX])
+static void ask_server(const char *folder, const void *shared_discovery)
 {
-    char *path = strdupa(pmix_mca_base_component_path);
-    strsep(&path, "@");
-    while (path && !find_plugin_in(strsep(&path, ":;"), ".", plugin))
-        continue;
-}
-
-static void find_plugin_beside_program(char plugin[PATH_MAX])
-{
-    char program[PATH_MAX], path[2 * PATH_MAX];
-    if (!realpath("/proc/self/exe", program))
-        return;
-    const char *bin = dirname(program), *former = getenv(PATH_VARIABLE);
-    if (!find_plugin_in(bin, "../lib/pmix", plugin))
-        return;
-    bool has_former = former && *former;
-    snprintf(path, sizeof(path), "%s%s%s/../lib/pmix", has_former ? former : "",
-             has_former ? ":" : "", bin);
-    setenv(PATH_VARIABLE, path, true);
-}
-
-static void ask_server(const char *folder, const void *shared_stores)
-{
-    struct stores *stores = (struct stores *)shared_stores;
-    /* An exclusion, so that a choice in the environment or a parameter file hides nothing. */
+    struct discovery *discovery = (struct discovery *)shared_discovery;
+    /* This is an exclusion, so that a choice in the environment or a file hides no store. */
     setenv("PMIX_MCA_gds", "^" SHMSTORE, true);
-    host_start_server(folder);
+    host_start_server(folder, &(pmix_server_module_t){0});
 
     pmix_gds_base_active_module_t *active;
     PMIX_LIST_FOREACH(active, &pmix_gds_globals.actives, pmix_gds_base_active_module_t)
-        stores_add(stores, active->module->name);
-    find_plugin_on_search_path(stores->plugin);
+        stores_add(&discovery->stores, active->module->name);
+    find_plugin(discovery);
     PMIx_server_finalize();
 }
 
 bool stores_discover(struct stores *stores)
 {
-    struct stores *shared =
-        mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED) {
-        board_set_error("out of memory");
+    struct discovery *discovery =
+        mmap(NULL, sizeof(*discovery), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (discovery == MAP_FAILED) {
+        run_set_error("out of memory");
         return false;
     }
-    supervise(ask_server, shared, "looking for stores");
-    *stores = *shared;
-    munmap(shared, sizeof(*shared));
+    supervise(ask_server, discovery, "looking for stores");
+    *stores = discovery->stores;
+    if (*discovery->search_path)
+        setenv(PATH_VARIABLE, discovery->search_path, true);
+    munmap(discovery, sizeof(*discovery));
 
-    if (!*stores->plugin)
-        find_plugin_beside_program(stores->plugin);
     if (*stores->plugin) {
         stores_add(stores, SHMSTORE_NO_DIRECT);
         stores_add(stores, SHMSTORE);
     }
-    return !board->failed;
+    return !run->failed;
 }
 
 void store_select(const char *name)
 {
     bool direct = strcmp(name, SHMSTORE_NO_DIRECT) != 0;
     const char *component = direct ? name : SHMSTORE;
-    snprintf(board->component, sizeof(board->component), "%s", component);
+    snprintf(run->component, sizeof(run->component), "%s", component);
 
     /* libpmix's own shared stores cannot run without hash. */
     bool alone = strcmp(component, SHMSTORE) == 0 || strcmp(component, "hash") == 0;
@@ -117,4 +101,21 @@ const char *store_in_use(void)
         if (PMIX_GDS_CHECK_COMPONENT(pmix_client_globals.myserver, active->module->name))
             return active->module->name;
     return "unknown";
+}
+
+const char *store_of_clients(void)
+{
+    pmix_namespace_t *job;
+    PMIX_LIST_FOREACH(job, &pmix_globals.nspaces, pmix_namespace_t)
+        if (job->nspace && strcmp(job->nspace, JOB_NSPACE) == 0 && job->compat.gds)
+            return job->compat.gds->name;
+    return "unknown";
+}
+
+void store_confirm(const char *store)
+{
+    if (strcmp(store, run->component) == 0)
+        return;
+    run->fell_back = true;
+    fail("served by %s instead", store);
 }

@@ -21,14 +21,18 @@ struct stores {
 };
 
 /* Asks a short-lived server. If libpmix does not find shmstore, but it is installed beside this
- * program, adds its folder to the environment. Returns false with the reason on the board. */
+ * program, adds its folder to the environment. Returns false with the reason in the run's state. */
 bool stores_discover(struct stores *stores);
 bool stores_contain(const struct stores *stores, const char *name);
 void stores_add(struct stores *stores, const char *name);
 
-/* Sets the environment for a server that is to use this store, and notes it on the board. */
+/* Sets the environment for a server that is to use this store, and notes it in the run's state. */
 void store_select(const char *name);
 /* In a client: the component that it has agreed on with its server. */
 const char *store_in_use(void);
+/* In a server's upcall: the component that it has agreed on with the job's ranks. */
+const char *store_of_clients(void);
+/* Fails the run unless `store` is the selected one. No figure may go under the wrong name. */
+void store_confirm(const char *store);
 
 #endif

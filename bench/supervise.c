@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench/board.h"
+#include "bench/run.h"
 #include "bench/timing.h"
 
 static bool make_folder(char folder[PATH_MAX])
@@ -21,7 +21,7 @@ static bool make_folder(char folder[PATH_MAX])
     snprintf(folder, PATH_MAX, "%s/get-latency.XXXXXX", parent);
     if (mkdtemp(folder))
         return true;
-    board_set_error("cannot make a folder in %s (%s)", parent, strerror(errno));
+    run_set_error("cannot make a folder in %s (%s)", parent, strerror(errno));
     return false;
 }
 
@@ -38,7 +38,7 @@ static void show_progress(const char *label)
         return;
     fputs("\r\033[K", stderr);
     if (label)
-        fprintf(stderr, "%s: %.63s", label, board->phase);
+        fprintf(stderr, "%s: %.63s", label, run->phase);
 }
 
 /* The child's end, and the signals that would otherwise end us before we have cleaned up. */
@@ -59,12 +59,12 @@ static sigset_t awaited_signals(void)
 static void await_child(pid_t child, const sigset_t *signals, const char *label)
 {
     const struct timespec tick = {.tv_nsec = 250000000};
-    double deadline = seconds_now() + board->job.time_limit;
+    double deadline = seconds_now() + run->job.time_limit;
     int status;
 
     while (waitpid(child, &status, WNOHANG) != child) {
         if (seconds_now() > deadline) {
-            board_set_error("timed out after %u s", board->job.time_limit);
+            run_set_error("timed out after %u s", run->job.time_limit);
             return;
         }
         show_progress(label);
@@ -74,7 +74,7 @@ static void await_child(pid_t child, const sigset_t *signals, const char *label)
             return;
         }
     }
-    board_set_error_from_exit("the server", status);
+    run_set_error_from_exit("the server", status);
 }
 
 static void end_process_group(pid_t group)
@@ -96,7 +96,7 @@ void supervise(void (*work)(const char *folder, const void *argument), const voi
                const char *label)
 {
     char folder[PATH_MAX];
-    board_set_phase("starting");
+    run_set_phase("starting");
     if (!make_folder(folder))
         return;
 
@@ -112,7 +112,7 @@ void supervise(void (*work)(const char *folder, const void *argument), const voi
         _exit(EXIT_SUCCESS);
     }
     if (child < 0) {
-        board_set_error("cannot fork (%s)", strerror(errno));
+        run_set_error("cannot fork (%s)", strerror(errno));
     } else {
         setpgid(child, child);
         await_child(child, &signals, label);

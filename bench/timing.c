@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 static int compare_doubles(const void *left, const void *right)
 {
@@ -22,9 +21,14 @@ double percentile(double *samples, size_t count, double percent)
     return samples[below] + (position - below) * (samples[below + 1] - samples[below]);
 }
 
-double seconds_now(void)
+double seconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
+double seconds_now(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
 }

@@ -27,7 +27,7 @@ static inline const char *view(const struct query *query)
     if (status != SHMSTORE_OK)
         fail("the view of %s of rank %u: %s", query->key, query->rank,
              shmstore_status_text(status));
-    if (bytes.size != board->job.value_size)
+    if (bytes.size != run->job.value_size)
         fail_on_value(query);
     return bytes.data;
 }
@@ -41,6 +41,6 @@ void run_views(const struct query *queries, size_t count)
 
 void check_view(const struct query *query)
 {
-    if (!value_matches(query->stamp, view(query), board->job.value_size))
+    if (!value_matches(query->stamp, view(query), run->job.value_size))
         fail_on_value(query);
 }

@@ -3,81 +3,123 @@
 #include <inttypes.h>
 #include <sched.h>
 
+#include "adapter/names.h"
 #include "adapter/schema.h"
 #include "adapter/selection.h"
 #include "dstore/handover.h"
 
-/* The first rank waits while the server publishes the job's data. */
-#define PATIENCE_MS 20000
+enum {
+    ATTACH_TIMEOUT_MS = 20000,   /* the first rank may wait while the server publishes the job */
+    OTHER_JOB_TIMEOUT_MS = 3000, /* even an optional get waits for this, under hash's lock */
+    REPORT_TIMEOUT_MS = 1000,
+};
 
-struct attachment attachment = {.reader.mailbox = -1};
+struct attachment own_attachment = {.reader.mailbox = -1};
+pid_t attached_pid;
 
-static bool parse_address(const char *text, char socket[DS_SOCKET_NAME_SIZE], uint64_t *token)
+static char server_socket[DS_SOCKET_NAME_SIZE];
+static uint64_t server_token;
+
+static bool parse_address(const char *text)
 {
     size_t length = strcspn(text, ":");
     if (length >= DS_SOCKET_NAME_SIZE || text[length] != ':')
         return false;
-    memcpy(socket, text, length);
-    socket[length] = '\0';
+    memcpy(server_socket, text, length);
+    server_socket[length] = '\0';
     char *end;
-    *token = strtoull(text + length + 1, &end, 16);
+    server_token = strtoull(text + length + 1, &end, 16);
     return *end == '\0';
 }
 
-bool attach(struct ds_error *error)
+static struct ds_request request_for(const struct attachment *attachment,
+                                     enum ds_operation operation)
+{
+    struct ds_request request = {
+        .operation = operation, .rank = attachment->self.rank, .cpu = sched_getcpu()};
+    memcpy(request.nspace, attachment->self.nspace, sizeof(request.nspace));
+    return request;
+}
+
+bool report_fallback(const struct ds_error *error)
+{
+    struct ds_request request = request_for(&own_attachment, DS_REPORT);
+    struct ds_reply reply;
+    struct ds_error unreported;
+    int none;
+    request.error.cause = error->cause;
+    snprintf(request.error.text, sizeof(request.error.text), "%s", error->text);
+    bool told = ds_handover_ask(server_socket, &request, REPORT_TIMEOUT_MS, &reply, &none, NULL,
+                                &unreported);
+    ds_close(&none);
+    return told;
+}
+
+void name_attachment(struct attachment *attachment, const char *nspace, pmix_rank_t rank)
+{
+    PMIX_LOAD_PROCID(&attachment->self, nspace, rank);
+    attachment->nspace_size = strlen(attachment->self.nspace) + 1;
+    attachment->node_row = NO_ID;
+    attachment->has_job_info = attachment->hash_has_all_nodes = false;
+    attachment->hash_has_apps = attachment == &own_attachment; /* from its job data */
+    attachment->unread_reply = PMIX_RANK_INVALID;
+}
+
+bool attach_own(struct ds_error *error)
 {
     /* libpmix reads these too, but only after it has started its stores. */
-    const char *nspace = getenv("PMIX_NAMESPACE"), *rank = getenv("PMIX_RANK");
-    if (nspace == NULL || rank == NULL)
-        return ds_fail(error, "no server has started this process");
-    PMIX_LOAD_PROCID(&attachment.self, nspace, (pmix_rank_t)strtoul(rank, NULL, 10));
-    attachment.nspace_size = strlen(attachment.self.nspace) + 1;
-    attachment.node_row = UINT32_MAX;
+    const char *nspace = getenv("PMIX_NAMESPACE"), *rank = getenv("PMIX_RANK"),
+               *address = offered_address();
+    if (nspace == NULL || rank == NULL || address == NULL || !parse_address(address))
+        return ds_fail(error, "its environment is not as the server set it");
+    name_attachment(&own_attachment, nspace, (pmix_rank_t)strtoul(rank, NULL, 10));
+    attached_pid = getpid();
 
-    const char *address = offered_address();
-    char socket[DS_SOCKET_NAME_SIZE];
-    uint64_t token;
-    if (address == NULL)
-        return ds_fail(error, "the server does not run shmstore (set PMIX_MCA_gds=shmstore for the "
-                              "server too; under Slurm, with PMIxEnv in mpi.conf)");
-    if (!parse_address(address, socket, &token))
-        return ds_fail(error, SCHEMA_ADDRESS_VARIABLE " is not as the server set it");
-
-    struct ds_request request = {.operation = DS_ATTACH,
-                                 .dialect = SCHEMA_DIALECT,
-                                 .rank = attachment.self.rank,
-                                 .cpu = sched_getcpu()};
-    memcpy(request.nspace, attachment.self.nspace, sizeof(request.nspace));
+    struct ds_request request = request_for(&own_attachment, DS_ATTACH);
     struct ds_reply reply;
     int mailbox;
-    if (!ds_handover_ask(socket, &request, PATIENCE_MS, &reply, &mailbox, NULL, error))
-        return false;
-    if (mailbox < 0)
-        return ds_fail(error, "%s",
-                       *reply.text ? reply.text : "no file descriptor is free for the segment");
-    attachment.misses_in_doubt = attachment.realm_misses_in_doubt = false;
-    return ds_reader_open(&attachment.reader, mailbox, token, error);
+    if (ds_handover_ask(server_socket, &request, ATTACH_TIMEOUT_MS, &reply, &mailbox, NULL,
+                        error)) {
+        if (mailbox < 0)
+            return ds_fail(error, "%s", reply.text);
+        if (ds_reader_open(&own_attachment.reader, mailbox, server_token, error))
+            return true;
+    }
+    report_fallback(error);
+    return false;
 }
 
-void detach(void)
+void detach(struct attachment *attachment)
 {
-    attachment.direct = false;
-    ds_reader_close(&attachment.reader);
+    attachment->direct = false;
+    ds_reader_close(&attachment->reader);
+    clear_ownership(&attachment->ownership);
 }
 
-bool hold_segment(struct held_segment *held)
+bool attach_other(struct attachment *attachment)
+{
+    struct ds_request request = request_for(attachment, DS_ATTACH_OTHER);
+    struct ds_reply reply;
+    struct ds_error unreported;
+    int mailbox;
+    return ds_handover_ask(server_socket, &request, OTHER_JOB_TIMEOUT_MS, &reply, &mailbox, NULL,
+                           &unreported) &&
+           mailbox >= 0 && ds_reader_open(&attachment->reader, mailbox, server_token, &unreported);
+}
+
+bool hold_segment(struct attachment *attachment, struct held_segment *held)
 {
     held->mapping = NULL;
     held->live = false;
-    if (atomic_load(&attachment.reader.current) == NULL)
+    if (atomic_load(&attachment->reader.current) == NULL)
         return true;
     struct ds_thread *self = ds_epoch_enter();
     if (self == NULL)
         return false;
-    held->mapping = ds_reader_follow(&attachment.reader, &held->error);
+    held->mapping = ds_reader_follow(&attachment->reader, &held->error);
     held->live = held->mapping != NULL;
     if (!held->live)
-        held->mapping = atomic_load(&attachment.reader.current);
+        held->mapping = atomic_load(&attachment->reader.current);
     if (held->mapping != NULL)
         ds_mapping_hold(held->mapping);
     ds_epoch_leave(self);

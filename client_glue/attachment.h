@@ -1,42 +1,66 @@
-/* This rank's hold on its namespace's segment. */
+/* What a rank holds of one namespace: its segment, and who owns which of its values. */
 #ifndef CLIENT_GLUE_ATTACHMENT_H
 #define CLIENT_GLUE_ATTACHMENT_H
 
-#include "adapter/libpmix.h"
+#include "client_glue/ownership.h"
 #include "dstore/reader.h"
 
 struct attachment {
+    struct ds_retired retired;
     struct ds_reader reader;
-    atomic_bool direct; /* PMIx_Get may be answered on the caller's thread */
-
-    /* hash holds values that we could not list, so that the segment's lack of one proves nothing.
-     */
-    atomic_bool misses_in_doubt;
-    atomic_bool realm_misses_in_doubt;
-
-    pmix_proc_t self;
+    struct ownership ownership;
+    atomic_bool direct;        /* PMIx_Get may be answered on the caller's thread */
+    _Atomic uint32_t node_row; /* this node's, which never changes; NO_ID until it is found */
     size_t nspace_size;        /* with its NUL */
-    _Atomic uint32_t node_row; /* this node's, which never changes; UINT32_MAX until it is found */
+    pmix_proc_t self;          /* the namespace, and this process's rank in it if it has one */
+
+    /* For other jobs: see other_jobs.h. */
+    _Atomic(struct attachment *) next;
+    atomic_bool *ranks_read;
+    uint32_t rank_count;
+
+    /* The rest is guarded by hash's lock. */
+    bool has_asked;           /* for the segment */
+    bool has_job_info;        /* which a rank is sent when it connects */
+    bool hash_has_apps;       /* and the session */
+    bool hash_has_all_nodes;  /* hash takes long over them, so they are copied once */
+    pmix_rank_t unread_reply; /* whose reply was dropped, until libpmix has fetched from it */
 };
 
-extern struct attachment attachment __attribute__((visibility("hidden")));
+/* That of the namespace which this process is a rank of. */
+extern struct attachment own_attachment __attribute__((visibility("hidden")));
 
-/* Asks the server that the environment names. */
-bool attach(struct ds_error *error);
-void detach(void);
+extern pid_t attached_pid; /* which differs from getpid() in a forked child */
+
+/* Asks the server that the environment names, and tells it of a failure that it cannot know. */
+bool attach_own(struct ds_error *error);
+void detach(struct attachment *attachment);
+
+/* For a zeroed attachment. */
+void name_attachment(struct attachment *attachment, const char *nspace, pmix_rank_t rank);
+bool attach_other(struct attachment *attachment);
 
 static inline bool is_own_nspace(const char *nspace)
 {
-    return strcmp(nspace, attachment.self.nspace) == 0;
+    return *nspace == '\0' || strcmp(nspace, own_attachment.self.nspace) == 0;
 }
 
+static inline void mark_rank_read(struct attachment *attachment, pmix_rank_t rank)
+{
+    if (rank < attachment->rank_count)
+        attachment->ranks_read[rank] = true;
+}
+
+/* The server counts the ranks that fall back. Returns false if it could not be told. */
+bool report_fallback(const struct ds_error *error);
+
 struct held_segment {
-    struct ds_mapping *mapping; /* for ds_mapping_release; NULL once the rank has let go */
+    struct ds_mapping *mapping; /* for ds_mapping_release; NULL once the rank has fallen back */
     bool live;                  /* or else it is the last generation that could be had */
     struct ds_error error;      /* why not, as from ds_reader_follow */
 };
 
-/* For use outside ds_epoch_enter. Gives false for lack of memory. */
-bool hold_segment(struct held_segment *held);
+/* For use outside ds_epoch_enter. Returns false for lack of memory. */
+bool hold_segment(struct attachment *attachment, struct held_segment *held);
 
 #endif

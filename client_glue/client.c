@@ -1,187 +1,279 @@
 #include "client_glue/client.h"
 
+#include "adapter/codec.h"
+#include "adapter/fallback.h"
 #include "adapter/message.h"
-#include "adapter/schema.h"
-#include "client_glue/attachment.h"
-#include "client_glue/backfill.h"
+#include "adapter/published.h"
+#include "adapter/rank_workarounds.h"
+#include "client_glue/copy_to_hash.h"
 #include "client_glue/direct_get.h"
 #include "client_glue/fetch.h"
-#include "client_glue/private.h"
-#include "client_glue/replies.h"
+#include "client_glue/other_jobs.h"
+#include "client_glue/server_data.h"
 
-/* libpmix fetches on the application's threads at times, and our fetch may write to hash. The
- * direct get never takes this. */
-static pthread_mutex_t hash_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static bool wants_direct_get, greeted;
+static bool wants_direct_get;
 
-/* Lets go of the segment. From here on this is a rank like any other on hash. */
-static pmix_status_t leave(struct held_segment *held)
+/* A hook's use of a namespace. Without a mapping, hash is on its own. */
+struct use {
+    struct attachment *job;
+    struct ds_mapping *mapping;
+    pmix_status_t status;
+};
+
+static void release_mapping(struct use *use)
 {
-    attachment.direct = false;
-    pmix_status_t status = backfill_job_data(held->mapping->segment);
-    if (status == PMIX_SUCCESS) {
-        hash_take_name();
-        /* The private values stay: a direct get that has begun may still need them. */
-        ds_reader_drop(&attachment.reader);
-    }
-    ds_mapping_release(held->mapping);
-    held->mapping = NULL;
-    return status;
+    if (use->mapping != NULL)
+        ds_mapping_release(use->mapping);
+    use->mapping = NULL;
 }
 
-/* Gives a live mapping, or none if hash is on its own. `end` follows in any case. */
-static pmix_status_t begin(const char *nspace, struct held_segment *held)
+static bool is_first_local_rank(const struct use *use)
 {
-    pthread_mutex_lock(&hash_lock);
-    held->mapping = NULL;
-    if (nspace != NULL && *nspace != '\0' && !is_own_nspace(nspace)) {
-        /* libpmix keeps other namespaces' data fresh only in a store of that name. */
-        if (greeted)
-            hash_take_name();
-        return PMIX_SUCCESS;
-    }
-    if (!hold_segment(held))
-        return PMIX_ERR_NOMEM;
-    if (held->mapping == NULL || held->live)
-        return PMIX_SUCCESS;
-
-    pmix_status_t status = leave(held);
-    const pmix_proc_t *self = &attachment.self;
-    if (status == PMIX_SUCCESS && *held->error.text != '\0')
-        say("%s:%u goes on with hash: %s", self->nspace, self->rank, held->error.text);
-    else if (status == PMIX_SUCCESS) /* and the server has said why */
-        say_if_verbose("%s:%u goes on with hash: the server has given up the segment", self->nspace,
-                       self->rank);
-    return status;
+    struct ds_bytes local_rank;
+    uint32_t scratch;
+    return find_in_table(use->mapping->segment, TABLE_RANK, use->job->self.rank, PMIX_LOCAL_RANK,
+                         &local_rank, &scratch) &&
+           encodes_as(&(pmix_value_t){PMIX_UINT16, .data.uint16 = 0}, local_rank);
 }
 
-static pmix_status_t end(struct held_segment *held, pmix_status_t status)
+/* The server prints the job's one line. If it cannot be told, one rank of the node speaks. */
+static void explain_fallback(const struct use *use, const struct ds_error *error)
 {
-    if (held->mapping != NULL)
-        ds_mapping_release(held->mapping);
-    pthread_mutex_unlock(&hash_lock);
-    return status;
+    const pmix_proc_t *self = &use->job->self;
+    bool by_server = *error->text == '\0';
+    if (!by_server && !report_fallback(error) && is_first_local_rank(use))
+        say("job %s on %s: rank %u and perhaps others use hash: %s; %s", self->nspace,
+            pmix_globals.hostname, self->rank, error->text, fallback_causes[error->cause].cure);
+    else
+        say_if_verbose("%s:%u uses hash: %s", self->nspace, self->rank,
+                       by_server ? "the server has given up the segment" : error->text);
+}
+
+/* From here on, hash alone answers for the namespace. */
+static void fall_back_to_hash(struct use *use, const struct ds_error *error)
+{
+    use->job->direct = false;
+    use->job->has_asked = true;
+    if (use->mapping == NULL)
+        return;
+    if (copy_for_fallback(use->job, use->mapping->segment)) {
+        rename_store_to_hash();
+        if (use->job == &own_attachment)
+            explain_fallback(use, error);
+        /* The table of owners stays, since a direct get that has begun may still need it. */
+        ds_reader_drop(&use->job->reader);
+    } else {
+        use->status = PMIX_ERR_NOMEM;
+    }
+    release_mapping(use);
+}
+
+static struct use use_nspace(const char *nspace)
+{
+    struct use use = {is_own_nspace(nspace) ? &own_attachment : find_other_job(nspace), NULL,
+                      PMIX_SUCCESS};
+    struct held_segment held;
+    if (use.job != &own_attachment && own_attachment.has_job_info)
+        rename_store_to_hash();
+    if (use.job == NULL)
+        return use;
+    if (!hold_segment(use.job, &held))
+        use.status = PMIX_ERR_NOMEM;
+    else if ((use.mapping = held.mapping) != NULL && !held.live)
+        fall_back_to_hash(&use, &held.error);
+    return use;
+}
+
+/* Owners matter while there is a segment, and for another job also before it is asked for. */
+static bool follows_owners(const struct use *use)
+{
+    return use->mapping != NULL ||
+           (use->job != NULL && use->job != &own_attachment && !use->job->has_asked);
+}
+
+/* Holds the namespace's live segment, if any, until the end of the block. */
+#define USE_NSPACE(name, nspace)                                                                   \
+    __attribute__((cleanup(release_mapping))) struct use name =                                    \
+        use_nspace(nspace) /* NOLINT(bugprone-macro-parentheses) */
+
+static struct comparison start_comparison(const struct use *use)
+{
+    return (struct comparison){
+        use->job, use->mapping != NULL ? use->mapping->segment : (struct ds_segment){0},
+        .rank = PMIX_RANK_INVALID};
+}
+
+static void fall_back_unless(bool followed, struct use *use)
+{
+    if (!followed)
+        fall_back_to_hash(use,
+                          &(struct ds_error){"there is no memory to keep track of what hash holds",
+                                             DS_CAUSE_SYSTEM});
 }
 
 static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
 {
-    bool greeting = !greeted && is_own_nspace(nspace);
-    pthread_mutex_lock(&hash_lock);
-    char *start = data->unpack_ptr;
-    pmix_status_t status = hash->store_job_info(nspace, data);
-    if (greeting) {
-        /* PMIx 4.2 reads the buffer again, and would store its arrays twice. */
-        data->pack_ptr = data->unpack_ptr = start;
-        greeted = true;
-        attachment.direct = wants_direct_get && status == PMIX_SUCCESS;
-    } else if (is_own_nspace(nspace)) {
-        attachment.misses_in_doubt = true;
-    } else {
-        hash_take_name();
+    if (nspace == NULL) /* the server has replied with an error */
+        return PMIX_ERR_BAD_PARAM;
+    HOLD_HASH_LOCK;
+    USE_NSPACE(use, nspace);
+    if (use.job == &own_attachment && !use.job->has_job_info) {
+        pmix_status_t status = store_first_job_info(nspace, data);
+        use.job->has_job_info = true;
+        use.job->direct = wants_direct_get && use.mapping != NULL && status == PMIX_SUCCESS;
+        return use.status != PMIX_SUCCESS ? use.status : status;
     }
-    pthread_mutex_unlock(&hash_lock);
-    return status;
+    if (use.mapping != NULL && use.job == &own_attachment) {
+        struct comparison comparison = start_comparison(&use);
+        compare_job_info(&comparison, data);
+        fall_back_unless(!comparison.failed, &use);
+    }
+    return use.status != PMIX_SUCCESS ? use.status : hash->store_job_info(nspace, data);
 }
 
-/* Gives false if the private values cannot mirror what hash will make of this. */
-static bool note_store(pmix_rank_t rank, pmix_scope_t scope, const pmix_kval_t *pair)
+/* Returns false if hash need not take the array, as when a refresh brings the job's data again. */
+static bool follow_array(struct use *use, pmix_rank_t rank, const pmix_kval_t *pair)
 {
-    uint8_t kind = key_kind(pair->key);
-    bool own = rank == attachment.self.rank;
-    if (kind & KIND_CONTAINER) /* its own qualified values may be newer than the published ones */
-        return key_is_qualified_value(pair->key) &&
-               (!own || private_set(rank, pair->key, PRIVATE_IN_HASH, NULL));
-    if ((kind & KIND_REALM) != REALM_JOB && !PMIX_RANK_IS_VALID(rank))
-        attachment.realm_misses_in_doubt = true;
+    struct comparison comparison = start_comparison(use);
+    compare_pair(&comparison, rank, pair->key, pair->value);
+    if (comparison.differs && !handling_server_message()) {
+        struct ds_error error;
+        ds_set_error_of(&error, FALLBACK_PRIVATE_ARRAY, "the program has stored a %s of its own",
+                        pair->key);
+        fall_back_to_hash(use, &error);
+    } else {
+        fall_back_unless(!comparison.failed, use);
+    }
+    return comparison.differs;
+}
+
+/* Applies points 2 to 4 of ownership.h to a single value. */
+static bool follow_value(const struct use *use, pmix_rank_t rank, pmix_scope_t scope,
+                         const pmix_kval_t *pair)
+{
+    struct ownership *ownership = &use->job->ownership;
+    bool own = rank == use->job->self.rank;
+    if (key_is_qualified_value(pair->key)) /* its own may be newer than the published ones */
+        return !own || other_owner(ownership, rank, ds_name_of(pair->key)) != NULL ||
+               take_from_segment(ownership, rank, pair->key, NULL, scope);
     if (deleted_scope(scope) != PMIX_SCOPE_UNDEF)
-        return private_set(rank, pair->key, own ? PRIVATE_IN_HASH : PRIVATE_FALLBACK, NULL);
-    if (own || scope == PMIX_INTERNAL)
-        return private_set(rank, pair->key, pair->value != NULL ? PRIVATE_VALUE : PRIVATE_IN_HASH,
-                           pair->value);
-    return private_find(rank, ds_name_of(pair->key)) != NULL ||
-           private_set(rank, pair->key, PRIVATE_FALLBACK, NULL);
+        return own ? take_from_segment(ownership, rank, pair->key, NULL, scope)
+                   : return_to_segment(ownership, rank, pair->key);
+
+    bool from_server = handling_server_message() || !(own || scope == PMIX_INTERNAL);
+    if (!from_server || (own && other_owner(ownership, rank, ds_name_of(pair->key)) != NULL))
+        /* hash finds the key of a realm among a job's values too, once the realm lacks it. */
+        return take_from_segment(ownership, rank, pair->key, pair->value, scope) &&
+               (PMIX_RANK_IS_VALID(rank) || (key_kind(pair->key) & KIND_REALM) == REALM_JOB ||
+                note_key(ownership, pair->key));
+    struct comparison comparison = start_comparison(use);
+    compare_pair(&comparison, rank, pair->key, pair->value);
+    return !comparison.failed &&
+           (scope != PMIX_INTERNAL || return_to_segment(ownership, rank, pair->key));
 }
 
 static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval_t *pair)
 {
-    struct held_segment held;
-    pmix_status_t status = begin(proc->nspace, &held);
-    /* A refresh of the wildcard rank stores all of the job's data again. */
-    if (held.mapping != NULL && pair->key != NULL &&
-        array_is_published(held.mapping->segment, pair))
-        return end(&held, status);
-    if (held.mapping != NULL && pair->key != NULL && !note_store(proc->rank, scope, pair)) {
-        status = leave(&held);
-        if (status == PMIX_SUCCESS)
-            say("%s:%u goes on with hash: its own value for %s could not be kept beside the "
-                "segment",
-                attachment.self.nspace, attachment.self.rank, pair->key);
+    HOLD_HASH_LOCK;
+    if (!is_own_nspace(proc->nspace) && scope == PMIX_INTERNAL && !handling_server_message() &&
+        add_other_job(proc->nspace) == NULL)
+        return PMIX_ERR_NOMEM;
+    USE_NSPACE(use, proc->nspace);
+    if (follows_owners(&use) && pair->key != NULL) {
+        if (pair->value == NULL && deleted_scope(scope) == PMIX_SCOPE_UNDEF)
+            fall_back_unless(
+                take_from_segment(&use.job->ownership, proc->rank, pair->key, NULL, scope), &use);
+        else if (!(key_kind(pair->key) & KIND_CONTAINER) || key_is_qualified_value(pair->key) ||
+                 pair->value == NULL)
+            fall_back_unless(follow_value(&use, proc->rank, scope, pair), &use);
+        else if (!follow_array(&use, proc->rank, pair))
+            return use.status;
     }
-    if (status == PMIX_SUCCESS)
-        status = hash->store(proc, scope, pair);
-    if (status != PMIX_SUCCESS && held.mapping != NULL && pair->key != NULL)
-        private_set(proc->rank, pair->key, PRIVATE_IN_HASH, NULL);
-    return end(&held, status);
+    pmix_status_t status = use.status != PMIX_SUCCESS ? use.status : hash->store(proc, scope, pair);
+    if (status != PMIX_SUCCESS && follows_owners(&use) && pair->key != NULL)
+        fall_back_unless(take_from_segment(&use.job->ownership, proc->rank, pair->key, NULL, scope),
+                         &use);
+    return status;
 }
 
 static pmix_status_t fetch(const struct fetch *request)
 {
-    struct held_segment held = {.mapping = NULL};
+    HOLD_HASH_LOCK;
     /* These scopes hold only our own puts. A commit takes any failure here for having none. */
     if (PMIX_RANK_IS_VALID(request->proc->rank) &&
-        (request->scope == PMIX_LOCAL || request->scope == PMIX_REMOTE)) {
-        pthread_mutex_lock(&hash_lock);
-        return end(&held, hash_fetch(request));
-    }
-    pmix_status_t status = begin(request->proc->nspace, &held);
-    if (status == PMIX_SUCCESS)
-        status =
-            held.mapping != NULL ? fetch_with(held.mapping->segment, request) : hash_fetch(request);
-    return end(&held, status);
+        (request->scope == PMIX_LOCAL || request->scope == PMIX_REMOTE))
+        return hash_fetch(request);
+    if (!is_own_nspace(request->proc->nspace))
+        attach_other_job(request->proc->nspace);
+    USE_NSPACE(use, request->proc->nspace);
+    if (use.mapping == NULL)
+        return use.status != PMIX_SUCCESS ? use.status : hash_fetch(request);
+    if (use.job->unread_reply == request->proc->rank)
+        use.job->unread_reply = PMIX_RANK_INVALID;
+    pmix_status_t status = fetch_with_segment(use.job, use.mapping->segment, request);
+    /* hash has just searched every rank, which must not happen a second time. */
+    if (status != PMIX_SUCCESS && request->proc->rank == PMIX_RANK_UNDEF && use.job->has_job_info)
+        rename_store_to_hash();
+    return status;
 }
 
 static pmix_status_t accept_reply(pmix_buffer_t *reply, pmix_list_t *passed)
 {
-    struct held_segment held;
-    pmix_status_t status = begin(NULL, &held);
-    if (status != PMIX_SUCCESS ||
-        (held.mapping != NULL && reply_is_published(held.mapping->segment, reply)))
-        return end(&held, status);
-    /* hash now has copies that can go out of date, and PMIx 5 and 6 refresh no other store. */
-    hash_take_name();
-    return end(&held, hash_accept(reply, passed));
+    HOLD_HASH_LOCK;
+    USE_NSPACE(use, "");
+    if (use.mapping != NULL) {
+        struct comparison comparison = start_comparison(&use);
+        compare_reply(&comparison, reply);
+        /* The server may give the segment up before libpmix fetches what it has waited for. We
+         * can make up for that once, so the reply is dropped only if a single get is waiting. */
+        if (!comparison.differs && !comparison.failed && !several_gets_pending()) {
+            use.job->unread_reply = comparison.rank;
+            return PMIX_SUCCESS;
+        }
+        fall_back_unless(!comparison.failed, &use);
+    }
+    rename_store_to_hash(); /* it now has copies that a refresh must renew */
+    return use.status != PMIX_SUCCESS ? use.status : hash_accept(reply, passed);
 }
 
-bool client_start(bool direct_get)
+static pmix_status_t del_nspace(const char *nspace)
+{
+    HOLD_HASH_LOCK;
+    forget_other_job(nspace);
+    return hash->del_nspace(nspace);
+}
+
+bool client_start(bool direct_get, bool trace)
 {
     static const struct hooks hooks = {
+        .del_nspace = del_nspace,
         .store_job_info = store_job_info,
         .store = store,
         .fetch = fetch,
         .accept = accept_reply,
     };
+    const pmix_proc_t *self = &own_attachment.self;
     struct ds_error error;
-    if (!attach(&error)) {
-        if (getenv("PMIX_NAMESPACE") != NULL)
-            say("%s:%u uses hash: %s", attachment.self.nspace, attachment.self.rank, error.text);
-        else
-            say_if_verbose("this process uses hash: %s", error.text);
+    if (!attach_own(&error)) {
+        say_if_verbose("%s:%u uses hash: %s", self->nspace, self->rank, error.text);
         return false;
     }
-    greeted = false;
-    backfill_reset();
     hash_wrap(&hooks);
-    wants_direct_get = direct_get && direct_get_install(&error);
+    wants_direct_get = direct_get && direct_get_install(trace, &error);
     if (direct_get && !wants_direct_get)
-        say_if_verbose("%s:%u " MESSAGE_NOT_REBOUND ": %s", attachment.self.nspace,
-                       attachment.self.rank, error.text);
+        say_if_verbose("%s:%u " MESSAGE_NOT_REBOUND ": %s", self->nspace, self->rank, error.text);
     return true;
 }
 
 void client_stop(void)
 {
-    detach();
+    {
+        HOLD_HASH_LOCK;
+        detach(&own_attachment); /* after which no thread attaches another job */
+    }
+    stop_watching_other_jobs();
+    HOLD_HASH_LOCK;
+    forget_other_job(NULL);
     hash_unwrap();
-    private_clear();
     direct_get_report();
 }

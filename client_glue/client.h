@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* If the rank cannot have the segment, it says why, gives false and leaves hash as it is. */
-bool client_start(bool direct_get);
+/* If the rank cannot have the segment, it returns false and leaves hash as it is. */
+bool client_start(bool direct_get, bool trace);
 void client_stop(void);
 
 #endif

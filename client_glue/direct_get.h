@@ -4,10 +4,12 @@
 
 #include "dstore/error.h"
 
-/* Rebinds the process's calls, for good. They are answered while `attachment.direct` is set. */
-bool direct_get_install(struct ds_error *error);
+/* Rebinds the process's calls, for good. They are answered for an attachment whose `direct` is set.
+ */
+bool direct_get_install(bool trace, struct ds_error *error);
 
-/* Tells, if verbose, how many gets since the last report were direct. */
+/* Tells, if verbose, how many gets since the last report were direct, and lists the others if
+ * they were traced. */
 void direct_get_report(void);
 
 #endif

@@ -1,91 +1,121 @@
 #include "client_glue/fetch.h"
 
 #include "adapter/kval.h"
-#include "client_glue/answer.h"
-#include "client_glue/backfill.h"
-#include "dstore/walk.h"
+#include "adapter/qualified.h"
+#include "adapter/rank_workarounds.h"
+#include "client_glue/copy_to_hash.h"
+#include "client_glue/lookup.h"
 
-static bool uncover(const struct ds_entry *entry, void *context)
+static bool return_entry(const struct ds_entry *entry, void *ownership)
 {
-    (void)context;
-    return !private_hides(entry->row, entry->key) ||
-           private_set(entry->row, entry->key.text, PRIVATE_FALLBACK, NULL);
+    return return_to_segment(ownership, entry->row, entry->key.text);
 }
 
-static bool is_not_job_data(const struct private_entry *entry, void *segment)
+/* A refresh returns to the segment what the other rank has put, also where libpmix sends nothing.
+ */
+static bool follow_refresh(struct attachment *job, struct ds_segment segment,
+                           const struct fetch *fetch)
 {
-    struct ds_bytes bytes;
-    return ds_lookup(*(struct ds_segment *)segment, TABLE_RANK, entry->rank, entry->key, &bytes) !=
-           DS_FOUND;
-}
-
-/* A refresh replaces this rank's values for another by the published ones. From PMIx 5 on it may
- * do so with internal stores, which must not hide later values. For a local rank those even
- * include keys that the segment does not have yet. */
-static bool note_refresh(struct ds_segment segment, const struct fetch *request)
-{
-    pmix_rank_t rank = request->proc->rank;
-    if (!PMIX_RANK_IS_VALID(rank) || rank == attachment.self.rank)
+    pmix_rank_t rank = fetch->proc->rank;
+    if (!PMIX_RANK_IS_VALID(rank) || rank == job->self.rank)
         return true;
-    for (size_t i = 0; i < request->count; i++)
-        if (HAS_KEY(&request->qualifiers[i], PMIX_GET_REFRESH_CACHE) &&
-            is_set(&request->qualifiers[i]))
-            return ds_walk_row(segment, TABLE_REMOTE, rank, uncover, NULL) &&
-                   ds_walk_row(segment, TABLE_LOCAL, rank, uncover, NULL) &&
-                   private_demote(rank, is_not_job_data, &segment);
+    for (size_t i = 0; i < fetch->count; i++)
+        if (HAS_KEY(&fetch->qualifiers[i], PMIX_GET_REFRESH_CACHE) && is_set(&fetch->qualifiers[i]))
+            return ds_walk_row(segment, TABLE_REMOTE, rank, return_entry, &job->ownership) &&
+                   ds_walk_row(segment, TABLE_LOCAL, rank, return_entry, &job->ownership);
     return true;
 }
 
-static bool names_realm(const struct fetch *request)
-{
-    return fetch_has_directive(request, PMIX_NODE_INFO) ||
-           fetch_has_directive(request, PMIX_APP_INFO) ||
-           fetch_has_directive(request, PMIX_SESSION_INFO);
-}
-
 /* A get that names no rank, as with a NULL proc, finds this rank's own put before any other's. */
-static bool means_own_put(struct ds_segment segment, const struct fetch *request)
+static bool means_own_put(const struct attachment *job, struct ds_segment segment,
+                          const struct fetch *fetch)
 {
     uint32_t row;
-    return request->proc->rank == PMIX_RANK_UNDEF && request->key != NULL &&
-           key_kind(request->key) == REALM_JOB && request->scope == PMIX_SCOPE_UNDEF &&
-           !names_realm(request) && private_hides(attachment.self.rank, ds_name_of(request->key)) &&
-           !find_first_row(segment, TABLE_RANK, request->key, &row) &&
-           (find_first_row(segment, TABLE_LOCAL, request->key, &row) ||
-            find_first_row(segment, TABLE_REMOTE, request->key, &row));
+    return fetch->proc->rank == PMIX_RANK_UNDEF && fetch->key != NULL &&
+           key_kind(fetch->key) == REALM_JOB && fetch->scope == PMIX_SCOPE_UNDEF &&
+           !fetch_names_realm(fetch) &&
+           other_owner(&job->ownership, job->self.rank, ds_name_of(fetch->key)) != NULL &&
+           !find_first_row(segment, TABLE_RANK, fetch->key, &row);
 }
 
-static pmix_status_t fetch_own_put(struct ds_segment segment, const struct fetch *request)
+static pmix_status_t ask_hash(struct attachment *job, struct ds_segment segment,
+                              const struct fetch *fetch)
 {
-    struct fetch own = *request;
-    own.proc = &attachment.self;
-    pmix_status_t status = backfill_for(segment, &own);
-    return status == PMIX_SUCCESS ? hash_fetch(&own) : status;
+    return follow_refresh(job, segment, fetch) && copy_for_fetch(job, segment, fetch)
+               ? fetch_from_copies(fetch)
+               : PMIX_ERR_NOMEM;
 }
 
-pmix_status_t fetch_with(struct ds_segment segment, const struct fetch *request)
+static pmix_status_t fetch_qualified(const struct request *request, const struct fetch *fetch)
 {
-    if (means_own_put(segment, request) && fetch_own_put(segment, request) == PMIX_SUCCESS)
-        return PMIX_SUCCESS;
-    struct question question = {.rank = request->proc->rank};
-    struct answer answer;
-    enum verdict verdict = VERDICT_UNSURE;
-    if (request->key != NULL && request->scope == PMIX_SCOPE_UNDEF &&
-        read_qualifiers(&question, request->qualifiers, request->count) &&
-        read_key(&question, segment, request->key))
-        verdict = answer_fetch(segment, &question, &answer);
+    struct ds_bytes array;
+    enum outcome outcome = look_up_qualified(request, fetch->qualifiers, fetch->count, &array);
+    if (outcome != OUTCOME_FOUND)
+        return is_miss(outcome) ? hash_fetch(fetch)
+                                : ask_hash(request->job, request->segment, fetch);
+    if (FETCH_WRAPS_QUALIFIED)
+        return append_decoded(fetch->found, PMIX_QUALIFIED_VALUE, array);
+    pmix_value_t *value = append_kval(fetch->found, fetch->key);
+    return value != NULL ? decode_qualified(array, value) : PMIX_ERR_NOMEM;
+}
 
-    if (is_miss(verdict))
-        return status_of_miss(verdict);
-    if (verdict == VERDICT_FOUND && answer.private == NULL)
-        return append_decoded(request->found, request->key, answer.published);
-    if (!note_refresh(segment, request))
-        return PMIX_ERR_NOMEM;
-    pmix_status_t status = backfill_for(segment, request);
-    if (status == PMIX_SUCCESS)
-        status = hash_fetch(request);
-    /* For PMIX_GLOBAL, PMIx 4.2 can fail and still list our copy, which spoils the next fetch. */
-    if (status != PMIX_SUCCESS && request->scope == PMIX_GLOBAL)
-        clear_kvals(request->found);
-    return status;
+struct listing {
+    struct ds_segment segment;
+    pmix_list_t *found;
+};
+
+static bool list_unless_hidden(const struct ds_entry *entry, void *context)
+{
+    const struct listing *listing = context;
+    struct ds_bytes bytes;
+    for (unsigned table = TABLE_REMOTE; table < entry->table; table++)
+        if (ds_lookup(listing->segment, table, entry->row, entry->key.text, &bytes) == DS_FOUND)
+            return true;
+    return append_entry(entry, listing->found);
+}
+
+/* Lists a rank's values straight from the segment, if hash has none to add. */
+static bool list_rank(const struct request *request, const struct fetch *fetch)
+{
+    struct listing listing = {request->segment, fetch->found};
+    bool listed =
+        PMIX_RANK_IS_VALID(request->rank) && request->realm == REALM_JOB &&
+        hash_fetch(fetch) != PMIX_SUCCESS &&
+        walk_row(listing.segment, TABLE_RANK, request->rank, list_unless_hidden, &listing) &&
+        walk_row(listing.segment, TABLE_LOCAL, request->rank, list_unless_hidden, &listing) &&
+        walk_row(listing.segment, TABLE_REMOTE, request->rank, list_unless_hidden, &listing);
+    if (!listed)
+        clear_kvals(fetch->found);
+    return !pmix_list_is_empty(fetch->found);
+}
+
+pmix_status_t fetch_with_segment(struct attachment *job, struct ds_segment segment,
+                                 const struct fetch *fetch)
+{
+    mark_rank_read(job, fetch->proc->rank);
+    if (means_own_put(job, segment, fetch)) {
+        struct fetch own = *fetch;
+        own.proc = &job->self;
+        if (ask_hash(job, segment, &own) == PMIX_SUCCESS)
+            return PMIX_SUCCESS;
+    }
+    struct request request = {job, segment, &(uint32_t){0}, .rank = fetch->proc->rank};
+    if (fetch->scope != PMIX_SCOPE_UNDEF ||
+        !read_directives(&request, fetch->qualifiers, fetch->count))
+        return ask_hash(job, segment, fetch);
+    if (fetch->key == NULL)
+        return list_rank(&request, fetch) ? PMIX_SUCCESS : ask_hash(job, segment, fetch);
+    if (!read_key(&request, fetch->key))
+        return ask_hash(job, segment, fetch);
+    if (request.qualified)
+        return fetch_qualified(&request, fetch);
+
+    struct result result;
+    enum outcome outcome = look_up_as_fetch(&request, &result);
+    if (is_miss(outcome))
+        return status_of_miss(outcome);
+    pmix_status_t status = outcome == OUTCOME_FOUND && result.private == NULL
+                               ? append_decoded(fetch->found, fetch->key, result.published)
+                               : PMIX_ERR_UNKNOWN_DATA_TYPE;
+    return status == PMIX_ERR_UNKNOWN_DATA_TYPE ? ask_hash(job, segment, fetch) : status;
 }

@@ -1,11 +1,12 @@
-/* Answers what libpmix itself fetches about this rank's namespace. */
+/* Answers what libpmix itself fetches about a namespace that has a segment. */
 #ifndef CLIENT_GLUE_FETCH_H
 #define CLIENT_GLUE_FETCH_H
 
 #include "adapter/hash.h"
-#include "dstore/lookup.h"
+#include "client_glue/attachment.h"
 
-/* The segment is live, and the caller has hash to itself. */
-pmix_status_t fetch_with(struct ds_segment segment, const struct fetch *request);
+/* The segment is live, and the caller holds hash's lock. */
+pmix_status_t fetch_with_segment(struct attachment *job, struct ds_segment segment,
+                                 const struct fetch *fetch);
 
 #endif

@@ -1,108 +1,107 @@
 #include "client_glue/realm_get.h"
 
-static bool is_key(const struct question *question, const char *key)
+static bool is_key(const struct request *request, const char *key)
 {
-    return question->key.kind & KIND_IDENTITY && strcmp(question->name.text, key) == 0;
+    return request->key.kind & KIND_IDENTITY && strcmp(request->name.text, key) == 0;
 }
 
-static bool find_rank_hostname(struct ds_segment segment, pmix_rank_t rank, const char **hostname)
-{
-    struct ds_bytes bytes;
-    return find_rank_value(segment, rank, PMIX_HOSTNAME, &bytes) && decode_text(bytes, hostname);
-}
-
-static bool find_rank_number(struct ds_segment segment, pmix_rank_t rank, const char *key,
-                             uint32_t *number)
+static bool find_rank_hostname(const struct request *request, const char **hostname)
 {
     struct ds_bytes bytes;
-    return find_rank_value(segment, rank, key, &bytes) && decode_number(bytes, number);
+    return find_for_same_rank(request, PMIX_HOSTNAME, &bytes) && decode_text(bytes, hostname);
 }
 
-static enum verdict make_up(struct answer *answer, pmix_value_t *place, pmix_value_t value)
+static bool find_rank_number(const struct request *request, const char *key, uint32_t *number)
+{
+    struct ds_bytes bytes;
+    return find_for_same_rank(request, key, &bytes) && decode_number(bytes, number);
+}
+
+static enum outcome make_up(struct result *result, pmix_value_t *place, pmix_value_t value)
 {
     *place = value;
-    answer->private = place;
-    return VERDICT_FOUND;
+    result->private = place;
+    return OUTCOME_FOUND;
 }
 
-static enum verdict make_up_id(struct answer *answer, pmix_value_t *place, uint32_t id)
+static enum outcome make_up_id(struct result *result, pmix_value_t *place, uint32_t id)
 {
     if (id == NO_ID)
-        return VERDICT_UNSURE;
-    return make_up(answer, place, (pmix_value_t){.type = PMIX_UINT32, .data.uint32 = id});
+        return OUTCOME_ASK_HASH;
+    return make_up(result, place, (pmix_value_t){.type = PMIX_UINT32, .data.uint32 = id});
 }
 
-/* PMIx 4.2 leaves the rank in the question, unless it is on another node. */
-static enum verdict answer_by_rank(struct ds_segment segment, struct question *question,
-                                   struct answer *answer)
+/* Without GET_RESOLVES_RANKS, the rank stays in the request unless it is on another node. */
+static enum outcome look_up_by_rank(struct request *request, struct result *result)
 {
-    if (question->rank == PMIX_RANK_UNDEF)
-        question->rank = PMIX_RANK_WILDCARD;
-    if (realm_of(question) == REALM_NODE && PMIX_RANK_IS_VALID(question->rank) &&
-        !is_key(question, PMIX_HOSTNAME)) {
-        if (!find_rank_hostname(segment, question->rank, &question->hostname))
-            return VERDICT_UNSURE;
-        if (strcmp(question->hostname, pmix_globals.hostname) != 0) {
-            question->rank = PMIX_RANK_UNDEF;
-            question->selected = REALM_NODE;
+    if (request->rank == PMIX_RANK_UNDEF)
+        request->rank = PMIX_RANK_WILDCARD;
+    if (realm_of(request) == REALM_NODE && PMIX_RANK_IS_VALID(request->rank) &&
+        !is_key(request, PMIX_HOSTNAME)) {
+        if (!find_rank_hostname(request, &request->hostname))
+            return OUTCOME_ASK_HASH;
+        if (strcmp(request->hostname, pmix_globals.hostname) != 0) {
+            request->rank = PMIX_RANK_UNDEF;
+            request->selected = REALM_NODE;
         }
     }
-    return answer_fetch(segment, question, answer);
+    return look_up_as_fetch(request, result);
 }
 
-/* Later releases replace the rank by its node, app or session, whose name they answer themselves.
- */
-static enum verdict answer_by_member(struct ds_segment segment, struct question *question,
-                                     struct answer *answer, pmix_value_t *made_up)
+/* With GET_RESOLVES_RANKS, the rank gives way to its node, app or session, and PMIx_Get answers a
+ * request for that member's name itself. */
+static enum outcome look_up_by_member(struct request *request, struct result *result,
+                                      pmix_value_t *made_up)
 {
-    pmix_rank_t rank = question->rank;
-    bool own = !PMIX_RANK_IS_VALID(rank) || rank == attachment.self.rank;
-    question->rank = PMIX_RANK_UNDEF;
-    question->selected = realm_of(question);
+    const struct request of_rank = *request;
+    bool own = !PMIX_RANK_IS_VALID(request->rank) || request->rank == request->job->self.rank;
+    request->rank = PMIX_RANK_UNDEF;
+    request->selected = realm_of(request);
 
-    if (question->selected == REALM_SESSION) {
-        question->id = own ? pmix_globals.sessionid : NO_ID;
-        if (is_key(question, PMIX_SESSION_ID))
-            return make_up_id(answer, made_up, question->id);
-    } else if (question->selected == REALM_APP) {
-        question->id = pmix_globals.appnum;
-        if (!own && !find_rank_number(segment, rank, PMIX_APPNUM, &question->id))
-            return VERDICT_UNSURE;
-        if (is_key(question, PMIX_APPNUM))
-            return make_up_id(answer, made_up, question->id);
-    } else if (is_key(question, PMIX_NODEID)) {
+    if (request->selected == REALM_SESSION) {
+        request->id = own ? pmix_globals.sessionid : NO_ID;
+        if (is_key(request, PMIX_SESSION_ID))
+            return make_up_id(result, made_up, request->id);
+    } else if (request->selected == REALM_APP) {
+        request->id = pmix_globals.appnum;
+        if (!own && !find_rank_number(&of_rank, PMIX_APPNUM, &request->id))
+            return OUTCOME_ASK_HASH;
+        if (is_key(request, PMIX_APPNUM))
+            return make_up_id(result, made_up, request->id);
+    } else if (is_key(request, PMIX_NODEID)) {
         uint32_t id = pmix_globals.nodeid;
-        if (!own && !find_rank_number(segment, rank, PMIX_NODEID, &id))
-            return VERDICT_UNSURE;
-        return make_up_id(answer, made_up, id);
+        if (!own && !find_rank_number(&of_rank, PMIX_NODEID, &id))
+            return OUTCOME_ASK_HASH;
+        return make_up_id(result, made_up, id);
     } else {
-        question->hostname = pmix_globals.hostname;
-        if (!own && !find_rank_hostname(segment, rank, &question->hostname))
-            return VERDICT_UNSURE;
-        if (is_key(question, PMIX_HOSTNAME))
-            return make_up(answer, made_up,
-                           (pmix_value_t){PMIX_STRING, .data.string = (char *)question->hostname});
+        request->hostname = pmix_globals.hostname;
+        if (!own && !find_rank_hostname(&of_rank, &request->hostname))
+            return OUTCOME_ASK_HASH;
+        if (is_key(request, PMIX_HOSTNAME))
+            return make_up(result, made_up,
+                           (pmix_value_t){PMIX_STRING, .data.string = (char *)request->hostname});
     }
-    return answer_fetch(segment, question, answer);
+    return look_up_as_fetch(request, result);
 }
 
-enum verdict answer_realm_get(struct ds_segment segment, struct question *question,
-                              struct answer *answer, pmix_value_t *made_up)
+enum outcome look_up_as_get(struct request *request, struct result *result, pmix_value_t *made_up)
 {
-    enum realm realm = realm_of(question), implied = question->key.kind & KIND_REALM;
-    bool valid = PMIX_RANK_IS_VALID(question->rank);
-    if (question->key.kind & (KIND_CONTAINER | KIND_MADE_UP) ||
+    enum realm realm = realm_of(request), implied = request->key.kind & KIND_REALM;
+    bool valid = PMIX_RANK_IS_VALID(request->rank);
+    if (request->key.kind & (KIND_CONTAINER | KIND_MADE_UP) ||
         (implied != REALM_JOB && implied != realm) ||
-        !(valid || question->rank == PMIX_RANK_WILDCARD || question->rank == PMIX_RANK_UNDEF))
-        return VERDICT_UNSURE;
+        !(valid || request->rank == PMIX_RANK_WILDCARD || request->rank == PMIX_RANK_UNDEF))
+        return OUTCOME_ASK_HASH;
 
-    if (question->selected != REALM_JOB) {
-        bool plain = question->selected == realm && !(question->key.kind & KIND_IDENTITY) &&
-                     (realm == REALM_SESSION ? question->id != NO_ID : !valid);
-        return plain ? answer_fetch(segment, question, answer) : VERDICT_UNSURE;
+    if (request->selected != REALM_JOB) {
+        bool plain = request->selected == realm && !(request->key.kind & KIND_IDENTITY) &&
+                     (realm == REALM_SESSION ? request->id != NO_ID : !valid);
+        return plain ? look_up_as_fetch(request, result) : OUTCOME_ASK_HASH;
     }
     if (realm == REALM_JOB)
-        return answer_for_rank(segment, question, answer);
-    return GET_RESOLVES_RANKS ? answer_by_member(segment, question, answer, made_up)
-                              : answer_by_rank(segment, question, answer);
+        return look_up_for_rank(request, result);
+    if (GET_RESOLVES_SOME_RANKS && valid)
+        return OUTCOME_ASK_HASH;
+    return GET_RESOLVES_RANKS ? look_up_by_member(request, result, made_up)
+                              : look_up_by_rank(request, result);
 }

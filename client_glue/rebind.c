@@ -9,10 +9,19 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#ifdef __x86_64__
+#if defined(__x86_64__)
+#define JUMP_SLOT R_X86_64_JUMP_SLOT
+#define GLOBAL_DATA R_X86_64_GLOB_DAT
+#elif defined(__aarch64__)
+#define JUMP_SLOT R_AARCH64_JUMP_SLOT
+#define GLOBAL_DATA R_AARCH64_GLOB_DAT
+#endif
+
+#ifdef JUMP_SLOT
 
 struct slot {
     struct slot *next;
@@ -33,6 +42,31 @@ static uintptr_t page_of(uintptr_t address)
     return address & -(uintptr_t)getpagesize();
 }
 
+static void *at(uintptr_t address)
+{
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr): ELF gives numbers */
+}
+
+/* On aarch64 the symbol table shares its pages with code. If the loader has guarded those against
+ * stray branches (BTI), they must stay so. */
+static int executable_protection(const struct dl_phdr_info *object)
+{
+#if defined(__aarch64__) && defined(PROT_BTI)
+    for (int i = 0; i < object->dlpi_phnum && getauxval(AT_HWCAP2) & HWCAP2_BTI; i++) {
+        const Elf64_Phdr *part = &object->dlpi_phdr[i];
+        const uint32_t *words = at(object->dlpi_addr + part->p_vaddr);
+        /* After the note's four words, each property has a type, a size, and data padded to 8. */
+        for (size_t word = 4; part->p_type == PT_GNU_PROPERTY && (word + 3) * 4 <= part->p_memsz;
+             word += 2 + ((size_t)words[word + 1] + 7) / 8 * 2)
+            if (words[word] == GNU_PROPERTY_AARCH64_FEATURE_1_AND &&
+                words[word + 2] & GNU_PROPERTY_AARCH64_FEATURE_1_BTI)
+                return PROT_EXEC | PROT_BTI;
+    }
+#endif
+    (void)object;
+    return PROT_EXEC;
+}
+
 /* What the loader has left on that page, or -1 if it is not the object's. */
 static int protection_at(const struct dl_phdr_info *object, const void *pointer)
 {
@@ -45,14 +79,9 @@ static int protection_at(const struct dl_phdr_info *object, const void *pointer)
             return PROT_READ;
         if (part->p_type == PT_LOAD && address >= start && address < end)
             protection = PROT_READ | (part->p_flags & PF_W ? PROT_WRITE : 0) |
-                         (part->p_flags & PF_X ? PROT_EXEC : 0);
+                         (part->p_flags & PF_X ? executable_protection(object) : 0);
     }
     return protection;
-}
-
-static void *at(uintptr_t address)
-{
-    return (void *)address; /* NOLINT(performance-no-int-to-ptr): ELF gives numbers */
 }
 
 static bool overwrite(const uintptr_t *word, uintptr_t value, int protection)
@@ -100,8 +129,7 @@ static void find_slots_in(const struct dl_phdr_info *object, Elf64_Sxword table_
     for (size_t i = skipped; i < count; i++) {
         uint32_t type = ELF64_R_TYPE(relocations[i].r_info);
         uintptr_t *address = at(object->dlpi_addr + relocations[i].r_offset);
-        if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
-            *address != search->original)
+        if ((type != JUMP_SLOT && type != GLOBAL_DATA) || *address != search->original)
             continue;
         size_t name_size = strlen(object->dlpi_name) + 1;
         struct slot *slot = malloc(sizeof(*slot) + name_size);
@@ -176,7 +204,7 @@ bool rebind(const char *name, const void *inside, void *replacement, void **orig
             struct ds_error *error)
 {
     (void)inside, (void)replacement, (void)original;
-    return ds_fail(error, "%s can be rebound only on x86-64", name);
+    return ds_fail(error, "%s can be rebound only on x86-64 and aarch64", name);
 }
 
 #endif

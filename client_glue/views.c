@@ -21,24 +21,24 @@ struct shmstore_handle {
 /* The held mapping cannot go away, so this needs no epoch. */
 DS_INLINE bool is_current(const shmstore_handle *handle)
 {
-    return handle->mapping == atomic_load(&attachment.reader.current) &&
+    return handle->mapping == atomic_load(&own_attachment.reader.current) &&
            ds_segment_state(handle->mapping->segment) == DS_LIVE;
 }
 
 static shmstore_status hold_live(const char *nspace, struct ds_mapping **mapping)
 {
     struct held_segment held;
-    if (!hold_segment(&held))
+    if (!hold_segment(&own_attachment, &held))
         return SHMSTORE_NO_MEMORY;
     *mapping = held.mapping;
-    if (held.live && (nspace == NULL || is_own_nspace(nspace)))
+    if (held.live && (nspace == NULL || strcmp(nspace, own_attachment.self.nspace) == 0))
         return SHMSTORE_OK;
     if (held.mapping != NULL)
         ds_mapping_release(held.mapping);
     return SHMSTORE_INACTIVE;
 }
 
-static shmstore_status move_on(shmstore_handle *handle)
+static shmstore_status follow_generation(shmstore_handle *handle)
 {
     struct ds_mapping *mapping;
     shmstore_status status = hold_live(handle->nspace, &mapping);
@@ -63,7 +63,7 @@ static shmstore_status move_on(shmstore_handle *handle)
 
 __attribute__((noinline)) static shmstore_status prepare(shmstore_handle *handle)
 {
-    shmstore_status status = is_current(handle) ? SHMSTORE_OK : move_on(handle);
+    shmstore_status status = is_current(handle) ? SHMSTORE_OK : follow_generation(handle);
     if (status != SHMSTORE_OK || handle->key.ref != 0)
         return status;
     if (ds_find_key(handle->mapping->segment, ds_name_of(handle->text), &handle->key) != DS_FOUND)
@@ -128,7 +128,7 @@ static shmstore_status open_handle(const char *nspace, const char *key, shmstore
     }
     handle->functions = &view_functions;
     handle->mapping = mapping;
-    memcpy(handle->nspace, attachment.self.nspace, sizeof(handle->nspace));
+    memcpy(handle->nspace, own_attachment.self.nspace, sizeof(handle->nspace));
     memcpy(handle->text, key, key_size);
     *opened = handle;
     return SHMSTORE_OK;

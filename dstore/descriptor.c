@@ -1,9 +1,12 @@
 #include "dstore/descriptor.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 union control {
@@ -17,9 +20,46 @@ bool ds_descriptor_affordable(int fd, struct ds_error *error)
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
         (rlim_t)fd + DS_DESCRIPTOR_RESERVE >= limit.rlim_cur)
-        return ds_fail(error, "too few file descriptors are left (ulimit -n is %llu)",
-                       (unsigned long long)limit.rlim_cur);
+        return ds_fail_of(error, DS_CAUSE_DESCRIPTORS,
+                          "too few file descriptors are left (ulimit -n is %llu)",
+                          (unsigned long long)limit.rlim_cur);
     return true;
+}
+
+bool ds_descriptors_free(unsigned long count)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return true;
+    /* poll marks the numbers that are not open. The free ones tend to be the highest. */
+    struct pollfd batch[256];
+    unsigned long missing = count + DS_DESCRIPTOR_RESERVE;
+    for (int end = (int)MIN(limit.rlim_cur, INT_MAX); end > 0;) {
+        int size = MIN(end, (int)(sizeof(batch) / sizeof(*batch)));
+        for (int i = 0; i < size; i++)
+            batch[i] = (struct pollfd){.fd = --end};
+        if (poll(batch, size, 0) < 0)
+            return true;
+        for (int i = 0; i < size; i++)
+            if (batch[i].revents & POLLNVAL && --missing == 0)
+                return true;
+    }
+    return false;
+}
+
+bool ds_file_identify(int fd, struct ds_file_id *id)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0)
+        return false;
+    *id = (struct ds_file_id){file.st_dev, file.st_ino};
+    return true;
+}
+
+bool ds_file_is(int fd, struct ds_file_id id)
+{
+    struct ds_file_id now;
+    return ds_file_identify(fd, &now) && now.device == id.device && now.inode == id.inode;
 }
 
 void ds_close(int *fd)

@@ -11,6 +11,17 @@
 
 bool ds_descriptor_affordable(int fd, struct ds_error *error);
 
+/* Whether the process could open that many more descriptors, and still have the reserve. */
+bool ds_descriptors_free(unsigned long count);
+
+struct ds_file_id {
+    dev_t device;
+    ino_t inode;
+};
+
+bool ds_file_identify(int fd, struct ds_file_id *id);
+bool ds_file_is(int fd, struct ds_file_id id);
+
 /* Closes *fd unless it is negative, and sets it to -1. */
 void ds_close(int *fd);
 

@@ -1,55 +1,53 @@
 #include "dstore/epoch.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 _Atomic uint64_t ds_epoch = 1;
 _Atomic(struct ds_retired *) ds_retired_objects;
-_Thread_local struct ds_thread *ds_this_thread __attribute__((tls_model("initial-exec")));
+_Atomic(struct ds_thread *) ds_thread_cache[1 << DS_THREAD_CACHE_BITS];
 
 static _Atomic(struct ds_thread *) threads; /* only ever grows */
 static pthread_once_t hooks_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_hook;
 static bool has_exit_hook;
 
-static void vacate(struct ds_thread *thread)
+static void vacate(void *record)
 {
+    struct ds_thread *thread = record;
     atomic_store(&thread->epoch, 0);
-    atomic_store(&thread->taken, false);
-}
-
-static void on_thread_exit(void *self)
-{
-    ds_this_thread = NULL;
-    vacate(self);
+    atomic_store(&thread->owner, 0);
 }
 
 /* Only the forking thread lives on in the child. */
 static void after_fork(void)
 {
     for (struct ds_thread *thread = threads; thread != NULL; thread = thread->next)
-        if (thread != ds_this_thread)
+        if (thread->owner != ds_thread_id())
             vacate(thread);
 }
 
 /* If either hook cannot be had, some memory is kept for longer and no more. */
 static void install_hooks(void)
 {
-    has_exit_hook = pthread_key_create(&exit_hook, on_thread_exit) == 0;
+    has_exit_hook = pthread_key_create(&exit_hook, vacate) == 0;
     pthread_atfork(NULL, NULL, after_fork);
 }
 
-static struct ds_thread *take_thread(void)
+static struct ds_thread *take_thread(uintptr_t id)
 {
     struct ds_thread *thread;
     for (thread = threads; thread != NULL; thread = thread->next)
-        if (!atomic_load(&thread->taken) && !atomic_exchange(&thread->taken, true))
+        if (thread->owner == id)
+            return thread;
+    for (thread = threads; thread != NULL; thread = thread->next)
+        if (thread->owner == 0 &&
+            atomic_compare_exchange_strong(&thread->owner, &(uintptr_t){0}, id))
             return thread;
 
     thread = aligned_alloc(alignof(struct ds_thread), sizeof(*thread));
     if (thread == NULL)
         return NULL;
-    *thread = (struct ds_thread){.taken = true, .next = threads};
+    *thread = (struct ds_thread){.owner = id, .next = threads};
     while (!atomic_compare_exchange_weak(&threads, &thread->next, thread))
         continue;
     return thread;
@@ -58,10 +56,16 @@ static struct ds_thread *take_thread(void)
 struct ds_thread *ds_epoch_register(void)
 {
     pthread_once(&hooks_once, install_hooks);
-    ds_this_thread = take_thread();
-    if (has_exit_hook)
-        pthread_setspecific(exit_hook, ds_this_thread);
-    return ds_this_thread;
+    struct ds_thread *self = has_exit_hook ? pthread_getspecific(exit_hook) : NULL;
+    if (self == NULL && (self = take_thread(ds_thread_id())) != NULL && has_exit_hook)
+        pthread_setspecific(exit_hook, self);
+
+    /* A live thread keeps its slot. One that hashes to the same slot comes here for every read. */
+    _Atomic(struct ds_thread *) *slot = ds_thread_cache_slot(ds_thread_id());
+    const struct ds_thread *cached = *slot;
+    if (cached == NULL || cached->owner == 0 || ds_thread_cache_slot(cached->owner) != slot)
+        *slot = self;
+    return self;
 }
 
 uint64_t ds_thread_tallies(void)

@@ -7,15 +7,16 @@
 #ifndef DSTORE_EPOCH_H
 #define DSTORE_EPOCH_H
 
+#include <pthread.h>
 #include <stdalign.h>
 
 #include "dstore/lookup.h"
 
 /* One for each thread that has read, on its own cache line. It passes to a later thread. */
 struct ds_thread {
-    alignas(64) _Atomic uint64_t epoch; /* zero while idle */
-    _Atomic uint64_t tally;             /* the owner's to count with */
-    atomic_bool taken;
+    alignas(DS_CACHE_LINE) _Atomic uint64_t epoch; /* zero while idle */
+    _Atomic uint64_t tally;                        /* the owner's to count with */
+    _Atomic uintptr_t owner;                       /* from ds_thread_id, or zero if it has none */
     struct ds_thread *next;
 };
 
@@ -25,11 +26,34 @@ struct ds_retired {
     void (*destroy)(struct ds_retired *object);
 };
 
+/* A thread finds its record through this cache. Fast thread-local storage is not an option: a
+ * plugin that needs it cannot be loaded once other libraries have used it up. */
+#define DS_THREAD_CACHE_BITS 9
+
 #pragma GCC visibility push(hidden)
 extern _Atomic uint64_t ds_epoch;
 extern _Atomic(struct ds_retired *) ds_retired_objects;
-extern _Thread_local struct ds_thread *ds_this_thread __attribute__((tls_model("initial-exec")));
+extern _Atomic(struct ds_thread *) ds_thread_cache[1 << DS_THREAD_CACHE_BITS];
 #pragma GCC visibility pop
+
+/* No two live threads have the same. */
+DS_INLINE uintptr_t ds_thread_id(void)
+{
+#if defined(__x86_64__)
+    uintptr_t id;
+    __asm__("mov %%fs:0, %0" : "=r"(id)); /* GCC has the builtin for x86-64 only from 11 on */
+    return id;
+#elif defined(__aarch64__)
+    return (uintptr_t)__builtin_thread_pointer();
+#else
+    return (uintptr_t)pthread_self();
+#endif
+}
+
+DS_INLINE _Atomic(struct ds_thread *) *ds_thread_cache_slot(uintptr_t id)
+{
+    return &ds_thread_cache[id * UINT64_C(0x9e3779b97f4a7c15) >> (64 - DS_THREAD_CACHE_BITS)];
+}
 
 struct ds_thread *ds_epoch_register(void);
 void ds_epoch_collect(void);
@@ -38,8 +62,11 @@ void ds_epoch_collect(void);
  * NULL means that a thread's first read found no memory. */
 DS_INLINE struct ds_thread *ds_epoch_enter(void)
 {
-    struct ds_thread *self = ds_this_thread;
-    if (DS_UNLIKELY(self == NULL) && (self = ds_epoch_register()) == NULL)
+    uintptr_t id = ds_thread_id();
+    struct ds_thread *self = atomic_load_explicit(ds_thread_cache_slot(id), memory_order_acquire);
+    /* Relaxed: only this thread can have stored its id there. */
+    bool cached = self != NULL && atomic_load_explicit(&self->owner, memory_order_relaxed) == id;
+    if (DS_UNLIKELY(!cached) && (self = ds_epoch_register()) == NULL)
         return NULL;
     atomic_exchange(&self->epoch, atomic_load(&ds_epoch));
     return self;

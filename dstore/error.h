@@ -3,15 +3,29 @@
 #define DSTORE_ERROR_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+/* Each kind of cause has a cure of its own. */
+enum ds_cause {
+    DS_CAUSE_SYSTEM, /* anything not listed below */
+    DS_CAUSE_DESCRIPTORS,
+    DS_CAUSE_ADDRESS_SPACE,
+    DS_CAUSE_FILE_SIZE,
+    DS_CAUSE_MAX_SIZE,
+    DS_CAUSES /* the store's users number their own causes from here */
+};
 
 struct ds_error {
-    char text[256];
+    char text[252];
+    uint32_t cause;
 };
 
 /* Takes printf's format, %m included. */
-void ds_set_error(struct ds_error *error, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void ds_set_error_of(struct ds_error *error, uint32_t cause, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
+#define ds_set_error(error, ...) ds_set_error_of(error, DS_CAUSE_SYSTEM, __VA_ARGS__)
+#define ds_fail_of(...) (ds_set_error_of(__VA_ARGS__), false)
 #define ds_fail(...) (ds_set_error(__VA_ARGS__), false)
 
 #endif

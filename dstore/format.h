@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #define DS_MAGIC UINT64_C(0x65726f74736d6873) /* "shmstore" */
-#define DS_FORMAT 1
+#define DS_FORMAT 2
 #define DS_TABLES 8
 #define DS_MAX_KEY_LENGTH UINT16_MAX
 #define DS_MAX_ROWS (UINT32_C(1) << 28)
@@ -27,8 +27,8 @@ enum ds_state {
 struct ds_header {
     uint64_t magic;
     uint32_t format;
-    uint32_t dialect; /* names the encoding of the values */
-    uint64_t token;   /* proves to a client that its own server wrote this */
+    uint32_t encoding; /* names the encoding of the values */
+    uint64_t token;    /* proves to a client that its own server wrote this */
     _Atomic uint32_t state;
     _Atomic ds_ref dictionary;
     _Atomic ds_ref directories[DS_TABLES];
@@ -39,19 +39,10 @@ struct ds_header {
     _Atomic uint64_t dead;
 };
 
-/* What a table's rows tend to look like. It picks the quickest way to a value; any way is right. */
-enum ds_shape {
-    DS_SHORT_ROWS, /* a row and its values take at most DS_SHORT_ROW_BYTES */
-    DS_LONG_ROWS,  /* they take more, and lie as they do in the model row */
-    DS_OWN_NAMES,  /* rows bring key names that no earlier row had */
-};
-
-#define DS_SHORT_ROW_BYTES 640
-
 /* Maps a table's row numbers to rows. */
 struct ds_directory {
     uint32_t size;
-    _Atomic uint32_t advice; /* a shape times DS_MAX_ROWS, plus the model row's number */
+    uint32_t unused;
     _Atomic ds_ref rows[];
 };
 

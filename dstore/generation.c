@@ -9,26 +9,26 @@ static bool set_up(struct ds_generation *generation, const struct ds_generation_
                    struct ds_error *error)
 {
     for (; generation->count < plan->count; generation->count++)
-        if (!ds_copy_create(&generation->copies[generation->count], plan->homes[generation->count],
-                            error))
+        if (!ds_replica_create(&generation->replicas[generation->count],
+                               plan->numa_nodes[generation->count], error))
             return false;
     generation->used = sizeof(plan->header);
     generation->pages.ring_from = plan->ring_from;
     /* Interleaved, every huge page would land on the same node. */
-    generation->pages.huge_wanted = plan->homes[0] != DS_HOME_INTERLEAVED;
+    generation->pages.huge_wanted = plan->numa_nodes[0] != DS_NODE_INTERLEAVED;
     if (!ds_generation_resize(generation, plan->header.capacity, error) ||
-        !ds_pages_provide(&generation->pages, generation->copies, generation->count,
+        !ds_pages_provide(&generation->pages, generation->replicas, generation->count,
                           generation->used, error))
         return false;
-    ds_generation_write(generation, generation->copies->base, &plan->header, sizeof(plan->header));
+    ds_generation_write(generation, generation->replicas->base, &plan->header,
+                        sizeof(plan->header));
     return true;
 }
 
 struct ds_generation *ds_generation_create(const struct ds_generation_plan *plan,
                                            struct ds_error *error)
 {
-    struct ds_generation *generation =
-        calloc(1, sizeof(*generation) + plan->count * sizeof(struct ds_copy));
+    struct ds_generation *generation = calloc(1, sizeof(*generation));
     if (generation == NULL) {
         ds_set_error(error, "out of memory");
     } else if (!set_up(generation, plan, error)) {
@@ -44,7 +44,7 @@ bool ds_generation_resize(struct ds_generation *generation, uint64_t capacity,
     ds_pages_settle(&generation->pages);
     generation->pages.ready = MIN(generation->pages.ready, capacity);
     for (unsigned i = 0; i < generation->count; i++)
-        if (!ds_copy_resize(&generation->copies[i], capacity, error))
+        if (!ds_replica_resize(&generation->replicas[i], capacity, error))
             return false;
     return true;
 }
@@ -53,15 +53,36 @@ bool ds_generation_seal(struct ds_generation *generation, uint64_t capacity, str
 {
     ds_pages_stop_ring(&generation->pages);
     generation->pages.huge_wanted = false; /* making one would hold up the readers */
-    if (!ds_generation_resize(generation, capacity, error))
+    /* Shrinking gives back the pages that the ring has prepared in vain. */
+    uint64_t needed = roundup(generation->used, ds_huge_page_size());
+    if ((generation->pages.ready > needed && !ds_generation_resize(generation, needed, error)) ||
+        !ds_generation_resize(generation, capacity, error))
         return false;
     ds_generation_write(generation, &ds_generation_header(generation)->capacity, &capacity,
                         sizeof(capacity));
     for (unsigned i = 0; i < generation->count; i++)
-        if (!ds_copy_seal(&generation->copies[i], error))
+        if (!ds_replica_seal(&generation->replicas[i], error))
             return false;
     generation->sealed = true;
     return true;
+}
+
+bool ds_generation_add_replica(struct ds_generation *generation, int numa_node,
+                               struct ds_error *error)
+{
+    struct ds_replica *replica = &generation->replicas[generation->count];
+    struct ds_pages pages = {.huge_wanted = true};
+    if (!ds_replica_create(replica, numa_node, error))
+        return false;
+    if (ds_replica_resize(replica, generation->replicas->size, error) &&
+        ds_pages_provide(&pages, replica, 1, generation->pages.ready, error) &&
+        ds_replica_seal(replica, error)) {
+        memcpy(replica->base, generation->replicas->base, generation->used);
+        generation->count++;
+        return true;
+    }
+    ds_replica_destroy(replica);
+    return false;
 }
 
 void ds_generation_destroy(struct ds_generation *generation)
@@ -70,25 +91,6 @@ void ds_generation_destroy(struct ds_generation *generation)
         return;
     ds_pages_stop_ring(&generation->pages);
     for (unsigned i = 0; i < generation->count; i++)
-        ds_copy_destroy(&generation->copies[i]);
+        ds_replica_destroy(&generation->replicas[i]);
     free(generation);
-}
-
-ds_ref ds_generation_append(struct ds_generation *generation, uint64_t size)
-{
-    uint64_t start = generation->used, end = start + roundup(size, DS_UNIT);
-    if (end > generation->pages.ready) {
-        generation->wanted = end;
-        return 0;
-    }
-    generation->used = end;
-    return (ds_ref)(start / DS_UNIT);
-}
-
-void ds_generation_write(struct ds_generation *generation, const void *at, const void *bytes,
-                         size_t size)
-{
-    ptrdiff_t offset = (const char *)at - generation->copies->base;
-    for (unsigned i = 0; size > 0 && i < generation->count; i++)
-        memcpy(generation->copies[i].base + offset, bytes, size);
 }

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
+#include "dstore/clock.h"
 #include "dstore/descriptor.h"
 
 /* A crowded server drops the connection that has been silent for longest, so try again. */
@@ -20,8 +20,9 @@ bool ds_request_parse(const void *message, size_t size, struct ds_request *reque
     if (request->magic == DS_MAGIC && request->format != DS_FORMAT)
         return ds_fail(error, "the server has segment format %u, and the client format %u",
                        DS_FORMAT, request->format);
-    if (request->magic != DS_MAGIC || size != sizeof(*request) ||
-        (request->operation != DS_ATTACH && request->operation != DS_INSPECT) ||
+    if (request->magic != DS_MAGIC || size != sizeof(*request) || request->operation < DS_ATTACH ||
+        request->operation > DS_REPORT ||
+        memchr(request->error.text, '\0', sizeof(request->error.text)) == NULL ||
         memchr(request->nspace, '\0', sizeof(request->nspace)) == NULL)
         return ds_fail(error, "the request is malformed");
     return true;
@@ -39,9 +40,7 @@ socklen_t ds_socket_address(const char *name, struct sockaddr_un *address)
 
 static int64_t now_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)(ds_now_ns() / 1000000);
 }
 
 /* Makes the socket's next wait of that kind end at the deadline. */

@@ -13,19 +13,21 @@
 #define DS_NSPACE_SIZE 256
 
 enum ds_operation {
-    DS_ATTACH = 1, /* the reply brings a mailbox */
-    DS_INSPECT,    /* the reply brings one copy of a segment */
+    DS_ATTACH = 1,   /* the reply brings a mailbox */
+    DS_INSPECT,      /* the reply brings one replica of a segment */
+    DS_ATTACH_OTHER, /* the same as DS_ATTACH, for a job that the asker is no rank of */
+    DS_REPORT,       /* a rank tells why it has fallen back; the reply is empty */
 };
 
 struct ds_request {
     uint64_t magic; /* these two start the request in every format */
     uint32_t format;
     uint32_t operation;
-    uint32_t dialect;            /* attach: the encoding that the client reads */
-    uint32_t rank;               /* attach */
+    uint32_t rank;               /* attach, report */
     int32_t cpu;                 /* attach: where the client runs */
-    uint32_t copy;               /* inspect: which copy */
+    uint32_t replica;            /* inspect: which replica */
     char nspace[DS_NSPACE_SIZE]; /* inspect: the reply is for the first that sorts after it */
+    struct ds_error error;       /* report */
 };
 
 /* A request was granted if a descriptor comes with the reply. */

@@ -6,18 +6,18 @@ enum {
     FIRST_DICTIONARY_SIZE = 256,
     FIRST_ROW_SIZE = 4,
     MAX_GUESSED_KEYS = 3000, /* a wrong guess must not use up a generation's headroom */
-    CACHE_LINE_SLOTS = 8,
+    CACHE_LINE_SLOTS = DS_CACHE_LINE / sizeof(uint64_t),
     MAX_SHARED_VALUE = 64,
 };
 
 static void *object_at(const struct ds_generation *generation, ds_ref ref)
 {
-    return generation->copies->base + (uint64_t)ref * DS_UNIT;
+    return generation->replicas->base + (uint64_t)ref * DS_UNIT;
 }
 
 /* Appends one unit of fixed fields and a tail, whose bytes beyond `filled` are zero. */
-static ds_ref append(struct ds_generation *generation, const void *fields, uint64_t tail_size,
-                     const void *tail, size_t filled)
+DS_INLINE ds_ref append(struct ds_generation *generation, const void *fields, uint64_t tail_size,
+                        const void *tail, size_t filled)
 {
     ds_ref ref = ds_generation_append(generation, DS_UNIT + tail_size);
     if (ref != 0) {
@@ -28,7 +28,7 @@ static ds_ref append(struct ds_generation *generation, const void *fields, uint6
 }
 
 /* The slot of that name, else the first free one. Name 0 matches no row's slot. */
-static _Atomic uint64_t *probe(struct ds_map *map, uint32_t hash, uint32_t name)
+DS_INLINE _Atomic uint64_t *probe(struct ds_map *map, uint32_t hash, uint32_t name)
 {
     for (uint32_t i = 0; i < map->size; i++) {
         _Atomic uint64_t *slot = &map->slots[(hash + i) & (map->size - 1)];
@@ -38,8 +38,8 @@ static _Atomic uint64_t *probe(struct ds_map *map, uint32_t hash, uint32_t name)
     return NULL;
 }
 
-static void add_slot(struct ds_generation *generation, struct ds_map *map, uint32_t hash,
-                     uint64_t slot)
+DS_INLINE void add_slot(struct ds_generation *generation, struct ds_map *map, uint32_t hash,
+                        uint64_t slot)
 {
     uint32_t filled = map->filled + 1;
     ds_generation_write(generation, &map->filled, &filled, sizeof(filled));
@@ -102,8 +102,7 @@ bool ds_insert_rows(struct ds_generation *generation, unsigned table, uint32_t r
     if (rows <= old_rows)
         return true;
 
-    struct ds_directory directory = {.size = MAX(rows, MIN(old_rows * 2, DS_MAX_ROWS)),
-                                     .advice = *link != 0 ? old->advice : 0};
+    struct ds_directory directory = {.size = MAX(rows, MIN(old_rows * 2, DS_MAX_ROWS))};
     ds_ref ref = append(generation, &directory, directory.size * sizeof(ds_ref), old->rows,
                         old_rows * sizeof(ds_ref));
     if (ref == 0)
@@ -124,37 +123,6 @@ static struct ds_directory *directory_of(struct ds_generation *generation, unsig
     return object_at(generation, ds_generation_header(generation)->directories[table]);
 }
 
-/* A name that lies behind the row's map was first used in that row. */
-static enum ds_shape shape_of(const struct ds_generation *generation, ds_ref row)
-{
-    const struct ds_map *map = object_at(generation, row);
-    ds_ref last = 0;
-    for (uint32_t i = 0; i < map->size; i++) {
-        uint64_t slot = map->slots[i];
-        if (ds_slot_name(slot) > row)
-            return DS_OWN_NAMES;
-        last = MAX(last, ds_slot_ref(slot));
-    }
-    uint64_t span = DS_UNIT + map->size * sizeof(uint64_t);
-    if (last > row) {
-        const struct ds_value *value = object_at(generation, last);
-        span = (uint64_t)(last + 1 - row) * DS_UNIT + value->size;
-    }
-    return span > DS_SHORT_ROW_BYTES ? DS_LONG_ROWS : DS_SHORT_ROWS;
-}
-
-/* When the writer turns to another row, the one before is taken to be complete. */
-static void advise(struct ds_generation *generation, unsigned table, uint32_t next_row)
-{
-    struct ds_directory *directory = directory_of(generation, table);
-    uint32_t model = generation->newest_row[table];
-    generation->newest_row[table] = next_row;
-    if (model != next_row && directory->rows[model] != 0) {
-        uint32_t advice = shape_of(generation, directory->rows[model]) * DS_MAX_ROWS + model;
-        DS_PUBLISH(generation, &directory->advice, advice);
-    }
-}
-
 bool ds_insert_row(struct ds_generation *generation, unsigned table, uint32_t row, uint32_t keys)
 {
     uint32_t size = FIRST_ROW_SIZE;
@@ -162,7 +130,7 @@ bool ds_insert_row(struct ds_generation *generation, unsigned table, uint32_t ro
         size *= 2;
     if (!grow_map(generation, &directory_of(generation, table)->rows[row], size))
         return false;
-    advise(generation, table, row);
+    generation->newest_row[table] = row;
     return true;
 }
 
@@ -193,7 +161,8 @@ static struct ds_map *row_with_room(struct ds_generation *generation, const stru
     return grown ? object_at(generation, *link) : NULL;
 }
 
-static bool value_equals(const struct ds_generation *generation, ds_ref ref, struct ds_bytes bytes)
+DS_INLINE bool value_equals(const struct ds_generation *generation, ds_ref ref,
+                            struct ds_bytes bytes)
 {
     const struct ds_value *value = object_at(generation, ref);
     return ref != 0 && value->size == bytes.size && value->tag == bytes.tag &&
@@ -229,7 +198,6 @@ static void replace_value(struct ds_generation *generation, _Atomic uint64_t *sl
 
 bool ds_insert(struct ds_generation *generation, const struct ds_entry *entry)
 {
-    /* The row first, so that a new name lies behind it, where readers prefetch. */
     if (!ensure_row(generation, entry->table, entry->row))
         return false;
     struct ds_key_id id;

@@ -140,7 +140,7 @@ static void accept_one(struct ds_listener *listener)
     }
 }
 
-void ds_listener_work(struct ds_listener *listener)
+bool ds_listener_work(struct ds_listener *listener)
 {
     struct epoll_event events[DS_MAX_WAITING + 1];
     int count = epoll_wait(listener->poll_fd, events, DS_MAX_WAITING + 1, 0);
@@ -151,4 +151,5 @@ void ds_listener_work(struct ds_listener *listener)
         else if (listener->waiting[number] >= 0 && answer(listener, listener->waiting[number]))
             forget(listener, &listener->waiting[number]);
     }
+    return count > 0;
 }

@@ -22,7 +22,9 @@ struct ds_listener {
 
 /* Listens under a random name. */
 bool ds_listener_open(struct ds_listener *listener, ds_serve_fn serve, struct ds_error *error);
-void ds_listener_work(struct ds_listener *listener);
+
+/* Returns false if there was nothing to do. */
+bool ds_listener_work(struct ds_listener *listener);
 void ds_listener_close(struct ds_listener *listener);
 
 #endif

@@ -10,11 +10,15 @@
 #include <xxhash.h>
 
 #include "dstore/format.h"
+#include "dstore/machine.h"
 
 #define DS_INLINE static inline __attribute__((always_inline))
 #define DS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define DS_SMALL_ROW 4
+
+/* Enough for a row of four values of 128 bytes, which is about what a rank puts. */
+#define DS_PREFETCHED_BYTES (10 * DS_CACHE_LINE)
 
 struct ds_segment {
     const struct ds_header *header;
@@ -182,6 +186,27 @@ DS_INLINE enum ds_result ds_find_row(struct ds_segment segment, unsigned table, 
         return result;
     *map = ds_map_of_row(directory, rows, row);
     return ds_count_at(segment, *map, sizeof(uint64_t), slots);
+}
+
+/* The ref of a row's map, which is not checked, or zero if the table has no such row. */
+DS_INLINE ds_ref ds_peek_row(struct ds_segment segment, unsigned table, uint32_t row)
+{
+    const struct ds_directory *directory;
+    uint32_t rows;
+    return ds_find_directory(segment, table, &directory, &rows) == DS_FOUND
+               ? ds_map_of_row(directory, rows, row)
+               : 0;
+}
+
+/* Starts to load a row and the values behind it, so that a lookup waits for memory once and not
+ * twice. Call it before hashing the key. Any ref will do, since a prefetch cannot fault. */
+DS_INLINE void ds_prefetch_row(struct ds_segment segment, ds_ref map)
+{
+    const char *start = ds_address(segment, map);
+    __asm__("" : "+r"(start)); /* or else gcc works out each offset in a register of its own */
+#pragma GCC unroll 16
+    for (int offset = 0; offset < DS_PREFETCHED_BYTES; offset += DS_CACHE_LINE)
+        __builtin_prefetch(start + offset);
 }
 
 /* The ref of a key's value in a row's map, or zero. */

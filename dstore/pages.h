@@ -3,12 +3,13 @@
 #ifndef DSTORE_PAGES_H
 #define DSTORE_PAGES_H
 
-#include "dstore/copy.h"
+#include "dstore/machine.h"
+#include "dstore/replica.h"
 
 struct io_uring;
 
 struct ds_pages {
-    uint64_t ready;        /* every copy has pages up to here */
+    uint64_t ready;        /* every replica has pages up to here */
     uint64_t ordered;      /* and will have up to here, once the ring is done */
     unsigned in_flight;    /* operations */
     struct io_uring *ring; /* or NULL */
@@ -16,8 +17,8 @@ struct ds_pages {
     bool huge_wanted;      /* until one is refused: looking for it may have taken the kernel long */
 };
 
-/* Makes `ready` at least `needed`, which is within the copies' size. */
-bool ds_pages_provide(struct ds_pages *pages, const struct ds_copy *copies, unsigned count,
+/* Makes `ready` at least `needed`, which is within the replicas' size. */
+bool ds_pages_provide(struct ds_pages *pages, const struct ds_replica *replicas, unsigned count,
                       uint64_t needed, struct ds_error *error);
 
 /* Waits for the ring. Call it before a mapping moves or goes. */
@@ -25,7 +26,5 @@ void ds_pages_settle(struct ds_pages *pages);
 
 /* From here on, plain calls do the work. */
 void ds_pages_stop_ring(struct ds_pages *pages);
-
-uint64_t ds_whole_pages(uint64_t size);
 
 #endif

@@ -39,7 +39,7 @@ enum ds_numa ds_numa_possible(enum ds_numa wanted, hwloc_topology_t topology)
 
 static int nearest_usable_node(int from, const struct node_set *usable)
 {
-    int nearest = DS_HOME_INTERLEAVED;
+    int nearest = DS_NODE_INTERLEAVED;
     for (int node = 0; node < MAX_NODES; node++)
         if (has_node(usable, node) &&
             (nearest < 0 || numa_distance(from, node) < numa_distance(from, nearest)))
@@ -47,31 +47,31 @@ static int nearest_usable_node(int from, const struct node_set *usable)
     return nearest;
 }
 
-int ds_home_for_cpu(enum ds_numa mode, hwloc_topology_t topology, int cpu)
+int ds_numa_node_for_cpu(enum ds_numa mode, hwloc_topology_t topology, int cpu)
 {
     struct node_set usable;
     if (mode == DS_NUMA_NONE || !get_usable_nodes(&usable))
-        return DS_HOME_ANYWHERE;
+        return DS_NODE_ANY;
     if (mode == DS_NUMA_INTERLEAVE)
-        return DS_HOME_INTERLEAVED;
+        return DS_NODE_INTERLEAVED;
 
     /* Where ordinary and high-bandwidth memory are both local, the ordinary one comes first. The
      * complete set also has a node that the cpuset denies, from which the distances count. */
     hwloc_obj_t processor = hwloc_get_pu_obj_by_os_index(topology, (unsigned)cpu);
     int node = processor != NULL ? hwloc_bitmap_first(processor->complete_nodeset) : -1;
     if (node < 0 || node >= MAX_NODES)
-        return DS_HOME_INTERLEAVED;
+        return DS_NODE_INTERLEAVED;
     return has_node(&usable, node) ? node : nearest_usable_node(node, &usable);
 }
 
-void ds_place(void *address, size_t size, int home)
+void ds_place(void *address, size_t size, int numa_node)
 {
     struct node_set nodes = {{0}};
-    if (home >= 0) {
+    if (numa_node >= 0) {
         /* Preferred, not bound: a full node must not bring the out-of-memory killer. */
-        nodes.words[home / LONG_WIDTH] = 1UL << home % LONG_WIDTH;
+        nodes.words[numa_node / LONG_WIDTH] = 1UL << numa_node % LONG_WIDTH;
         mbind(address, size, MPOL_PREFERRED, nodes.words, MAX_NODES + 1, 0);
-    } else if (home == DS_HOME_INTERLEAVED && get_usable_nodes(&nodes)) {
+    } else if (numa_node == DS_NODE_INTERLEAVED && get_usable_nodes(&nodes)) {
         mbind(address, size, MPOL_INTERLEAVE, nodes.words, MAX_NODES + 1, 0);
     }
 }

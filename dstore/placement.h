@@ -1,4 +1,4 @@
-/* Decides which NUMA node holds a copy of a segment, and puts its pages there. */
+/* Decides which NUMA node holds a replica of a segment, and puts its pages there. */
 #ifndef DSTORE_PLACEMENT_H
 #define DSTORE_PLACEMENT_H
 
@@ -13,19 +13,19 @@ enum ds_numa {
     DS_NUMA_NONE,
 };
 
-/* A home is a NUMA node's number, or one of these. */
+/* These can stand in place of a NUMA node's number. */
 enum {
-    DS_HOME_ANYWHERE = -1,
-    DS_HOME_INTERLEAVED = -2,
+    DS_NODE_ANY = -1,
+    DS_NODE_INTERLEAVED = -2,
 };
 
 /* DS_NUMA_NONE if there is only one node to use or mbind is forbidden, otherwise `wanted`. */
 enum ds_numa ds_numa_possible(enum ds_numa wanted, struct hwloc_topology *topology);
 
-/* The home of the copy for a reader on `cpu`. The mode comes from ds_numa_possible. */
-int ds_home_for_cpu(enum ds_numa mode, struct hwloc_topology *topology, int cpu);
+/* The NUMA node of the replica for a reader on `cpu`. The mode comes from ds_numa_possible. */
+int ds_numa_node_for_cpu(enum ds_numa mode, struct hwloc_topology *topology, int cpu);
 
 /* Sets the policy for pages not yet allocated. A failure costs speed only, so none is reported. */
-void ds_place(void *address, size_t size, int home);
+void ds_place(void *address, size_t size, int numa_node);
 
 #endif

@@ -4,6 +4,10 @@
 #include <stdbool.h>
 #include <sys/random.h>
 
+#ifndef GRND_INSECURE
+#define GRND_INSECURE 0x4 /* Linux 5.6 */
+#endif
+
 /* Never waits. Just after a boot the bytes may be weak, which is better than no segment: what
  * keeps users apart is the check of their uid. */
 static inline bool ds_random(void *bytes, size_t size)

@@ -3,11 +3,41 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "dstore/descriptor.h"
 #include "dstore/huge.h"
 #include "dstore/mailbox.h"
+
+/* Under a limit on its address space, a process gives a segment this share of what is left. */
+enum {
+    ADDRESS_SPACE_SHARE = 8
+};
+
+/* Returns UINT64_MAX if the size cannot be read. */
+static uint64_t address_space_in_use(void)
+{
+    char text[32] = "";
+    int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    bool known = fd >= 0 && read(fd, text, sizeof(text) - 1) > 0;
+    ds_close(&fd);
+    return known ? strtoull(text, NULL, 10) * ds_page_size() : UINT64_MAX;
+}
+
+static bool address_space_affordable(int segment_fd, struct ds_error *error)
+{
+    struct rlimit limit;
+    struct stat file;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
+        fstat(segment_fd, &file) != 0)
+        return true;
+    uint64_t in_use = address_space_in_use(), left = limit.rlim_cur - MIN(in_use, limit.rlim_cur);
+    return (uint64_t)file.st_size <= left / ADDRESS_SPACE_SHARE ||
+           ds_fail_of(error, DS_CAUSE_ADDRESS_SPACE,
+                      "a segment of %llu bytes would take too much of the %llu that ulimit -v "
+                      "leaves",
+                      (unsigned long long)file.st_size, (unsigned long long)left);
+}
 
 static bool check_header(struct ds_segment segment, struct ds_error *error)
 {
@@ -70,9 +100,13 @@ static struct ds_mapping *map_posted(const struct ds_reader *reader, uint64_t af
 {
     int fd;
     struct ds_segment segment;
+    if (!ds_file_is(reader->mailbox, reader->mailbox_id)) {
+        ds_set_error(error, "the program has closed shmstore's descriptor");
+        return NULL;
+    }
     if (!ds_mailbox_peek(reader->mailbox, &fd, error) || fd < 0)
         return NULL;
-    bool mapped = ds_segment_map(fd, &segment, error);
+    bool mapped = address_space_affordable(fd, error) && ds_segment_map(fd, &segment, error);
     ds_close(&fd);
     if (!mapped)
         return NULL;
@@ -96,8 +130,9 @@ bool ds_reader_open(struct ds_reader *reader, int mailbox, uint64_t token, struc
     reader->mailbox = mailbox;
     reader->token = token;
     ds_set_error(error, "the server has given up the segment"); /* if the mailbox is empty */
-    struct ds_mapping *mapping =
-        ds_descriptor_affordable(mailbox, error) ? map_posted(reader, 0, error) : NULL;
+    bool usable = ds_descriptor_affordable(mailbox, error) &&
+                  (ds_file_identify(mailbox, &reader->mailbox_id) || ds_fail(error, "fstat: %m"));
+    struct ds_mapping *mapping = usable ? map_posted(reader, 0, error) : NULL;
     if (mapping == NULL)
         ds_close(&reader->mailbox);
     atomic_store(&reader->current, mapping);
@@ -114,7 +149,9 @@ void ds_reader_drop(struct ds_reader *reader)
 void ds_reader_close(struct ds_reader *reader)
 {
     ds_reader_drop(reader);
-    ds_close(&reader->mailbox);
+    if (ds_file_is(reader->mailbox, reader->mailbox_id))
+        close(reader->mailbox);
+    reader->mailbox = -1;
 }
 
 struct ds_mapping *ds_reader_follow(struct ds_reader *reader, struct ds_error *error)

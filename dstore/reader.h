@@ -3,8 +3,8 @@
 #ifndef DSTORE_READER_H
 #define DSTORE_READER_H
 
+#include "dstore/descriptor.h"
 #include "dstore/epoch.h"
-#include "dstore/error.h"
 
 struct ds_mapping {
     struct ds_retired retired;
@@ -15,6 +15,7 @@ struct ds_mapping {
 struct ds_reader {
     _Atomic(struct ds_mapping *) current; /* NULL when closed or dropped */
     int mailbox;
+    struct ds_file_id mailbox_id; /* the program may close the descriptor, or reuse its number */
     uint64_t token;
 };
 

@@ -62,14 +62,3 @@ bool ds_walk_row(struct ds_segment segment, unsigned table, uint32_t row, ds_vis
         free(slots);
     return ok;
 }
-
-bool ds_walk_table(struct ds_segment segment, unsigned table, ds_visit_fn visit, void *context)
-{
-    /* Row 0 is walked in any case: that reports a corrupt directory. */
-    uint32_t row = 0, rows = ds_row_limit(segment, table);
-    do {
-        if (!ds_walk_row(segment, table, row, visit, context))
-            return false;
-    } while (++row < rows);
-    return true;
-}

@@ -17,10 +17,9 @@ typedef bool (*ds_visit_fn)(const struct ds_entry *entry, void *context);
 /* No row of the table has this number or a higher one. */
 uint32_t ds_row_limit(struct ds_segment segment, unsigned table);
 
-/* Both give a row's keys in the order in which this generation first met them. They return false
- * if the visitor did, if the segment is corrupt, or for lack of memory. */
+/* Gives a row's keys in the order in which this generation first met them. Returns false if the
+ * visitor did, if the segment is corrupt, or for lack of memory. */
 bool ds_walk_row(struct ds_segment segment, unsigned table, uint32_t row, ds_visit_fn visit,
                  void *context);
-bool ds_walk_table(struct ds_segment segment, unsigned table, ds_visit_fn visit, void *context);
 
 #endif

@@ -19,9 +19,12 @@ struct ds_writer {
     struct ds_generation *current;   /* the same, or a draft that holds all of it and more */
     uint64_t copied;                 /* what the draft started with */
     uint64_t generations;
-    unsigned home_count;
-    int homes[DS_MAX_COPIES];
-    struct ds_mailbox mailboxes[DS_MAX_COPIES];
+    bool has_readers;
+    bool replication_failed;
+    bool compaction_failed; /* it is tried again only when the generation is full */
+    unsigned node_count;    /* each of these NUMA nodes has a mailbox */
+    int numa_nodes[DS_MAX_REPLICAS];
+    struct ds_mailbox mailboxes[DS_MAX_REPLICAS];
 };
 
 /* Picks the wished capacity, or the most that the limits allow. A sixteenth is left free in any
@@ -34,18 +37,20 @@ static bool choose_capacity(const struct ds_writer *writer, uint64_t needed, uin
     if (getrlimit(RLIMIT_FSIZE, &file_size) != 0)
         return ds_fail(error, "getrlimit: %m");
     uint64_t max_size = MIN(writer->options.max_size, DS_MAX_SIZE);
-    uint64_t limit = MIN(max_size, file_size.rlim_cur), page = ds_whole_pages(1);
+    uint64_t limit = MIN(max_size, file_size.rlim_cur), page = ds_page_size();
     *capacity = MIN(ds_whole_pages(wished), limit / page * page);
     if (*capacity >= needed + needed / 16)
         return true;
-    return ds_fail(error, "the segment would outgrow %s (%llu bytes)",
-                   limit < max_size ? "the file size limit, ulimit -f" : "max_size",
-                   (unsigned long long)limit);
+    return ds_fail_of(error, limit < max_size ? DS_CAUSE_FILE_SIZE : DS_CAUSE_MAX_SIZE,
+                      "the segment would outgrow %s (%llu bytes)",
+                      limit < max_size ? "the file size limit, ulimit -f" : "max_size",
+                      (unsigned long long)limit);
 }
 
 static bool replicas_fit(const struct ds_writer *writer, uint64_t size)
 {
-    return writer->home_count == 1 || size <= writer->options.replica_budget / writer->home_count;
+    return writer->node_count == 1 || (!writer->replication_failed &&
+                                       size <= writer->options.replica_budget / writer->node_count);
 }
 
 /* Gives a draft or a published generation what its last append wanted. */
@@ -53,11 +58,11 @@ static bool extend(const struct ds_writer *writer, struct ds_generation *generat
                    struct ds_error *error)
 {
     uint64_t wanted = generation->wanted, capacity;
-    if (wanted > generation->copies->size &&
+    if (wanted > generation->replicas->size &&
         !(choose_capacity(writer, wanted, wanted + wanted / 2, &capacity, error) &&
           ds_generation_resize(generation, capacity, error)))
         return false;
-    return ds_pages_provide(&generation->pages, generation->copies, generation->count, wanted,
+    return ds_pages_provide(&generation->pages, generation->replicas, generation->count, wanted,
                             error);
 }
 
@@ -111,19 +116,19 @@ static bool migrate(struct migration *migration, struct ds_segment from)
 /* Makes a new draft current, with the live entries and room for `extra` bytes more. */
 static bool start_draft(struct ds_writer *writer, uint64_t extra, struct ds_error *error)
 {
-    static const int interleaved = DS_HOME_INTERLEAVED;
+    static const int interleaved = DS_NODE_INTERLEAVED;
     struct ds_generation *old = writer->current;
     uint64_t size = extra + (old != NULL ? old->used - old->dead : 0);
     bool replicate = replicas_fit(writer, size);
     struct ds_generation_plan plan = {
         .header = {.magic = DS_MAGIC,
                    .format = DS_FORMAT,
-                   .dialect = writer->options.dialect,
+                   .encoding = writer->options.encoding,
                    .token = writer->options.token,
                    .state = DS_LIVE,
                    .generation = ++writer->generations},
-        .homes = replicate ? writer->homes : &interleaved,
-        .count = replicate ? writer->home_count : 1,
+        .numa_nodes = replicate ? writer->numa_nodes : &interleaved,
+        .count = replicate ? writer->node_count : 1,
         .ring_from = writer->options.ring_from,
     };
     if (!choose_capacity(writer, size + sizeof(plan.header), size + size / 4 + MIN_HEADROOM,
@@ -141,21 +146,32 @@ static bool start_draft(struct ds_writer *writer, uint64_t extra, struct ds_erro
         ds_generation_destroy(old);
     writer->current = migration.draft;
     writer->copied = migration.draft->used;
+    writer->compaction_failed = false;
     return true;
+}
+
+/* What cannot be had for every NUMA node may still be had once. */
+static bool retry_with_one_replica(struct ds_writer *writer, uint64_t extra, struct ds_error *error)
+{
+    if (writer->node_count == 1 || writer->replication_failed)
+        return false;
+    writer->replication_failed = true;
+    return start_draft(writer, extra, error);
 }
 
 static bool make_room(struct ds_writer *writer, struct ds_error *error)
 {
     struct ds_generation *current = writer->current;
-    bool full = current->wanted > current->copies->size;
+    uint64_t extra = current->wanted - current->used;
+    bool full = current->wanted > current->replicas->size;
     /* The very size that start_draft judges, or it would make the same draft for ever. */
     bool over_budget = current->count > 1 && !replicas_fit(writer, current->wanted - current->dead);
-    if (full && (current->sealed || over_budget))
-        return start_draft(writer, current->wanted - current->used, error);
-    return extend(writer, current, error);
+    bool made = full && (current->sealed || over_budget) ? start_draft(writer, extra, error)
+                                                         : extend(writer, current, error);
+    return made || retry_with_one_replica(writer, extra, error);
 }
 
-struct ds_writer *ds_writer_create(const struct ds_writer_options *options, int home,
+struct ds_writer *ds_writer_create(const struct ds_writer_options *options, int numa_node,
                                    struct ds_error *error)
 {
     struct ds_writer *writer = calloc(1, sizeof(*writer));
@@ -165,7 +181,7 @@ struct ds_writer *ds_writer_create(const struct ds_writer_options *options, int 
     }
     writer->options = *options;
     if (ds_mailbox_open(&writer->mailboxes[0], error)) {
-        writer->homes[writer->home_count++] = home;
+        writer->numa_nodes[writer->node_count++] = numa_node;
         if (start_draft(writer, 0, error))
             return writer;
     }
@@ -207,53 +223,96 @@ static void set_state(struct ds_generation *generation, enum ds_state state)
         DS_PUBLISH(generation, &ds_generation_header(generation)->state, state);
 }
 
-static bool publish_draft(struct ds_writer *writer, struct ds_error *error)
+static bool seal_draft(struct ds_writer *writer, struct ds_error *error)
 {
     /* One large batch, such as a first fence, is seldom followed by much. Slower growth and
      * overwriting go on, and need room to keep the copying rare. */
-    struct ds_generation *draft = writer->current;
-    uint64_t used = draft->used, capacity;
+    uint64_t used = writer->current->used, capacity;
     uint64_t headroom = used > 2 * writer->copied ? used / 16 : used / 4;
-    if (!choose_capacity(writer, used, used + MAX(headroom, MIN_HEADROOM), &capacity, error) ||
-        !ds_generation_seal(draft, capacity, error))
+    return choose_capacity(writer, used, used + MAX(headroom, MIN_HEADROOM), &capacity, error) &&
+           ds_generation_seal(writer->current, capacity, error);
+}
+
+static bool post(struct ds_writer *writer, unsigned index, struct ds_error *error)
+{
+    const struct ds_generation *current = writer->current;
+    return ds_mailbox_post(&writer->mailboxes[index], current->replicas[index % current->count].fd,
+                           error);
+}
+
+/* Leaves a sealed generation current, which is a new one if the old one was wasteful. */
+static bool compact_and_seal(struct ds_writer *writer, struct ds_error *error)
+{
+    const struct ds_generation *current = writer->current;
+    bool mostly_dead = current->dead > MAX(current->used / 2, MIN_DEAD_TO_RECLAIM);
+    bool over_budget = current->count > 1 && !replicas_fit(writer, current->used - current->dead);
+    if (over_budget && !start_draft(writer, 0, error))
         return false;
-    for (unsigned i = 0; i < writer->home_count; i++)
-        if (!ds_mailbox_post(&writer->mailboxes[i], draft->copies[i % draft->count].fd, error))
-            return false;
-    set_state(writer->published, DS_SUPERSEDED);
-    ds_generation_destroy(writer->published);
-    writer->published = draft;
-    return true;
+    if (!over_budget && mostly_dead && !writer->compaction_failed)
+        writer->compaction_failed = !start_draft(writer, 0, error);
+    return writer->current->sealed || seal_draft(writer, error);
 }
 
 bool ds_writer_flush(struct ds_writer *writer, struct ds_error *error)
 {
-    struct ds_generation *current = writer->current;
-    bool mostly_dead = current->dead > MAX(current->used / 2, MIN_DEAD_TO_RECLAIM);
-    bool over_budget = current->count > 1 && !replicas_fit(writer, current->used - current->dead);
-    if ((mostly_dead || over_budget) && !start_draft(writer, 0, error))
+    if (!compact_and_seal(writer, error) &&
+        !(retry_with_one_replica(writer, 0, error) && seal_draft(writer, error)))
         return false;
 
-    current = writer->current;
+    struct ds_generation *current = writer->current;
     DS_PUBLISH(current, &ds_generation_header(current)->used, current->used);
     DS_PUBLISH(current, &ds_generation_header(current)->dead, current->dead);
-    return current == writer->published || publish_draft(writer, error);
+    if (current == writer->published)
+        return true;
+    for (unsigned i = 0; i < writer->node_count; i++)
+        if (!post(writer, i, error))
+            return false;
+    set_state(writer->published, DS_SUPERSEDED);
+    ds_generation_destroy(writer->published);
+    writer->published = current;
+    return true;
 }
 
-int ds_writer_mailbox(struct ds_writer *writer, int home, struct ds_error *error)
+/* Gives a NUMA node a mailbox and, within the budget, a replica. The other replicas stay. */
+static bool add_numa_node(struct ds_writer *writer, int numa_node)
 {
-    unsigned index = 0;
-    while (index < writer->home_count && writer->homes[index] != home)
-        index++;
-    if (index == DS_MAX_COPIES) {
-        index = 0;
-    } else if (index == writer->home_count) {
-        if (!ds_mailbox_open(&writer->mailboxes[index], error))
-            return -1;
-        writer->homes[writer->home_count++] = home;
-        if (!start_draft(writer, 0, error))
-            return -1;
+    struct ds_error unreported;
+    struct ds_generation *current = writer->current;
+    unsigned index = writer->node_count;
+    if (index == DS_MAX_REPLICAS || !ds_mailbox_open(&writer->mailboxes[index], &unreported))
+        return false;
+    writer->numa_nodes[writer->node_count++] = numa_node;
+
+    bool ok = true;
+    if (current->count == index && replicas_fit(writer, current->used - current->dead))
+        ok = ds_generation_add_replica(current, numa_node, &unreported);
+    else if (current->replicas->numa_node != DS_NODE_INTERLEAVED &&
+             start_draft(writer, 0, &unreported))
+        return true; /* the next flush posts the draft */
+    if (ok && post(writer, index, &unreported))
+        return true;
+    if (current->count > index)
+        ds_replica_destroy(&current->replicas[--current->count]);
+    ds_mailbox_close(&writer->mailboxes[--writer->node_count]);
+    return false;
+}
+
+int ds_writer_mailbox(struct ds_writer *writer, int numa_node, struct ds_error *error)
+{
+    if (!writer->has_readers && writer->numa_nodes[0] != numa_node) {
+        struct ds_error unreported; /* a replica on the wrong node costs only speed */
+        writer->numa_nodes[0] = numa_node;
+        start_draft(writer, 0, &unreported);
     }
+    writer->has_readers = true;
+    if (!ds_writer_flush(writer, error))
+        return -1;
+
+    unsigned index = 0;
+    while (index < writer->node_count && writer->numa_nodes[index] != numa_node)
+        index++;
+    if (index == writer->node_count && !add_numa_node(writer, numa_node))
+        index = 0;
     return ds_writer_flush(writer, error) ? writer->mailboxes[index].peek_fd : -1;
 }
 
@@ -262,17 +321,17 @@ struct ds_segment ds_writer_segment(const struct ds_writer *writer)
     return ds_generation_segment(writer->current);
 }
 
-const struct ds_copy *ds_writer_copy(const struct ds_writer *writer, unsigned index)
+const struct ds_replica *ds_writer_replica(const struct ds_writer *writer, unsigned index)
 {
     const struct ds_generation *published = writer->published;
-    return published != NULL && index < published->count ? &published->copies[index] : NULL;
+    return published != NULL && index < published->count ? &published->replicas[index] : NULL;
 }
 
 void ds_writer_destroy(struct ds_writer *writer)
 {
     if (writer == NULL)
         return;
-    for (unsigned i = 0; i < writer->home_count; i++)
+    for (unsigned i = 0; i < writer->node_count; i++)
         ds_mailbox_close(&writer->mailboxes[i]);
     if (writer->current != writer->published)
         ds_generation_destroy(writer->current);
@@ -285,7 +344,7 @@ void ds_writer_abandon(struct ds_writer *writer)
     /* The draft too: a failed flush may have posted it. */
     set_state(writer->current, DS_ABANDONED);
     set_state(writer->published, DS_ABANDONED);
-    for (unsigned i = 0; i < writer->home_count; i++)
+    for (unsigned i = 0; i < writer->node_count; i++)
         while (ds_mailbox_discard(&writer->mailboxes[i]))
             continue;
     ds_writer_destroy(writer);

@@ -5,21 +5,22 @@
 #ifndef DSTORE_WRITER_H
 #define DSTORE_WRITER_H
 
-#include "dstore/copy.h"
+#include "dstore/replica.h"
 #include "dstore/walk.h"
 
 struct ds_writer;
 
 struct ds_writer_options {
     uint64_t token;
-    uint32_t dialect;
-    uint64_t max_size;       /* of one copy */
-    uint64_t replica_budget; /* past this for all copies, there is one, interleaved */
+    uint32_t encoding;
+    uint64_t max_size;       /* of one replica */
+    uint64_t replica_budget; /* past this for all replicas, there is one, interleaved */
     uint64_t ring_from;      /* the size from which io_uring prepares a draft's pages; 0 is never */
 };
 
-/* `home` is where the first reader wants its copy. Nothing is visible before the first flush. */
-struct ds_writer *ds_writer_create(const struct ds_writer_options *options, int home,
+/* The segment starts on `numa_node`, and moves if its first reader is on another. Nothing is
+ * visible before the first flush. */
+struct ds_writer *ds_writer_create(const struct ds_writer_options *options, int numa_node,
                                    struct ds_error *error);
 
 /* The entry's bytes must not lie in this segment. An unchanged value is not written again. */
@@ -33,15 +34,15 @@ bool ds_writer_expect_rows(struct ds_writer *writer, unsigned table, uint32_t ro
 /* Once this returns true, every reader finds all that was put and removed. */
 bool ds_writer_flush(struct ds_writer *writer, struct ds_error *error);
 
-/* Flushes, with a copy at `home`, and gives the mailbox for its readers, or -1. The descriptor
- * stays the writer's. */
-int ds_writer_mailbox(struct ds_writer *writer, int home, struct ds_error *error);
+/* Flushes, and returns the mailbox for readers on `numa_node`, or -1. If that node cannot have a
+ * replica, its readers share the first. The descriptor stays the writer's. */
+int ds_writer_mailbox(struct ds_writer *writer, int numa_node, struct ds_error *error);
 
 /* The writer's own view, valid until its next change. */
 struct ds_segment ds_writer_segment(const struct ds_writer *writer);
 
-/* The copies that readers have, or NULL past the last. */
-const struct ds_copy *ds_writer_copy(const struct ds_writer *writer, unsigned index);
+/* The replicas that readers have, or NULL past the last. */
+const struct ds_replica *ds_writer_replica(const struct ds_writer *writer, unsigned index);
 
 /* Both free the writer. After the first, readers keep what they have, which stays true. After the
  * second they stop trusting it. */

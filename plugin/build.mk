@@ -1,14 +1,22 @@
-PLUGIN := $(BUILD)/lib/pmix/pmix_mca_gds_shmstore.so
+# The build is named after its PMIx release, which is known only once `make deps` has run. So it is
+# linked as BUILD_OBJECT, and the phony target plugin-build puts it in its place, PLUGIN_BUILD.
+PMIX_RELEASE = $(shell $(PKG_CONFIG) --modversion pmix | grep -oE '^[0-9]+\.[0-9]+\.[0-9]+')
+PLUGIN_BUILD = $(BUILD)/lib/shmstore/pmix-$(PMIX_RELEASE).so
+BUILD_OBJECT := $(BUILD)/obj/plugin/build.so
 PLUGIN_SOURCES = $(wildcard $(addsuffix /*.c,plugin adapter server_glue dstore)) \
-    $(filter-out %/library.c,$(wildcard client_glue/*.c))
-PRODUCTS += $(PLUGIN)
+    $(filter-out %/library.c,$(wildcard client_glue/*.c)) common/size_text.c
+PRODUCTS += plugin-build
 
-# nodelete: rebound calls outlive PMIx_Finalize, which closes plugins.
-# libevent is left to libpmix, whose event loop we join.
-# lazy: under another libpmix, which may lack some functions, we must get far enough to decline.
-PLUGIN_LDFLAGS = -shared -Wl,-soname,$(notdir $(PLUGIN)),-z,nodelete,-z,lazy
-PLUGIN_LIBS = $(PMIX_LIBS) $(DSTORE_LIBS) -ldl
+# It does not link libpmix or libevent: their symbols come from the libpmix that called the loader.
+PLUGIN_LDFLAGS = -shared -Wl,-z,nodelete
+PLUGIN_LIBS = $(DSTORE_LIBS) -ldl
 
-$(PLUGIN): $(call objects,$(PLUGIN_SOURCES))
-	@mkdir -p $(@D)
+# The loader binds every symbol when it opens a build, so the calls of a get need no stubs.
+$(call objects,$(wildcard client_glue/*get.c)): PROJECT_CPPFLAGS += -fno-plt
+
+$(BUILD_OBJECT): $(call objects,$(PLUGIN_SOURCES))
 	$(LINK) $(PLUGIN_LDFLAGS) -o $@ $^ $(PLUGIN_LIBS)
+
+.PHONY: plugin-build
+plugin-build: $(BUILD_OBJECT)
+	@install -D --compare --mode=755 $< $(PLUGIN_BUILD)

@@ -1,32 +1,48 @@
 #include "server_glue/environment.h"
 
-#include "adapter/schema.h"
+#include "adapter/names.h"
 #include "adapter/selection.h"
 
-/* A rank without the plugin fails if its PMIX_MCA_gds names it. This loads it where it is
- * installed, hash in any case, and no other store. */
-#define ALL_BUT_OTHER_STORES "^ds12,ds21,shmem,shmem2,shmem3"
-
-static const char *selection_in(char *const *environment)
+static const char *value_in(char *const *environment, const char *name)
 {
-    static const char prefix[] = "PMIX_MCA_gds=";
+    size_t length = strlen(name);
     for (; environment != NULL && *environment != NULL; environment++)
-        if (strncmp(*environment, prefix, sizeof(prefix) - 1) == 0)
-            return *environment + sizeof(prefix) - 1;
+        if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
+            return *environment + length + 1;
     return NULL;
+}
+
+/* Some hosts pass an empty list, and lay it over a copy of their own environment. */
+static const char *inherited_value(char *const *environment, const char *name)
+{
+    return value_in(environment, name) ?: getenv(name);
+}
+
+/* The search path by which this server has found the loader would stop a rank on PMIx 3. */
+static pmix_status_t make_path_safe_for_pmix3(char ***environment)
+{
+    const char *path = inherited_value(*environment, PATH_VARIABLE);
+    if (path == NULL || *path == '\0' || strstr(path, "_DEFAULT") != NULL)
+        return PMIX_SUCCESS;
+    char *safe_path;
+    if (asprintf(&safe_path, "%s" PATH_ENDING_FOR_PMIX3, path) < 0)
+        return PMIX_ERR_NOMEM;
+    pmix_status_t status;
+    PMIX_SETENV(status, PATH_VARIABLE, safe_path, environment);
+    free(safe_path);
+    return status;
 }
 
 pmix_status_t prepare_environment(char ***environment, const char *address)
 {
-    /* Some hosts pass an empty list, and lay it over a copy of their own environment. */
-    const char *selection = selection_in(*environment);
-    bool named = names_shmstore(selection != NULL ? selection : selection_in(environ));
+    bool named = names_shmstore(inherited_value(*environment, "PMIX_MCA_gds"));
 
     pmix_status_t status;
-    PMIX_SETENV(status, "PMIX_GDS_MODULE", address != NULL ? "shmstore,hash" : "hash", environment);
+    PMIX_SETENV(status, "PMIX_GDS_MODULE", address != NULL ? OFFER_OF_SHMSTORE : "hash",
+                environment);
     if (status == PMIX_SUCCESS && address != NULL)
-        PMIX_SETENV(status, SCHEMA_ADDRESS_VARIABLE, address, environment);
+        PMIX_SETENV(status, ADDRESS_VARIABLE, address, environment);
     if (status == PMIX_SUCCESS && named)
         PMIX_SETENV(status, "PMIX_MCA_gds", ALL_BUT_OTHER_STORES, environment);
-    return status;
+    return status == PMIX_SUCCESS ? make_path_safe_for_pmix3(environment) : status;
 }

@@ -1,10 +1,11 @@
 #include "server_glue/job.h"
 
 #include "adapter/codec.h"
-#include "adapter/hash.h"
-#include "adapter/message.h"
+#include "adapter/published.h"
 
 struct job *jobs;
+struct server_options server_options;
+uint64_t server_token;
 
 struct job *job_with_segment(const char *nspace)
 {
@@ -24,27 +25,25 @@ struct job *job_for(pmix_namespace_t *nspace)
     if (job == NULL)
         return NULL;
     PMIX_RETAIN(nspace);
-    PMIX_CONSTRUCT(&job->essentials, pmix_list_t);
+    PMIX_CONSTRUCT(&job->short_reply, pmix_list_t);
     job->nspace = nspace;
     job->next = jobs;
     jobs = job;
     return job;
 }
 
-void job_forget(const char *nspace)
+void job_free(struct job *job)
 {
-    for (struct job **link = &jobs, *job; (job = *link) != NULL;) {
-        if (nspace != NULL && strcmp(job->nspace->nspace, nspace) != 0) {
-            link = &job->next;
-            continue;
-        }
-        *link = job->next;
-        ds_writer_destroy(job->writer);
-        PMIX_LIST_DESTRUCT(&job->essentials);
-        PMIX_RELEASE(job->nspace);
-        free(job->tickets);
-        free(job);
-    }
+    struct job **link = &jobs;
+    while (*link != job)
+        link = &(*link)->next;
+    *link = job->next;
+    ds_writer_destroy(job->writer);
+    PMIX_LIST_DESTRUCT(&job->short_reply);
+    PMIX_RELEASE(job->nspace);
+    free(job->deferred);
+    free(job->ranks);
+    free(job);
 }
 
 pmix_rank_info_t *local_rank(pmix_namespace_t *nspace, pmix_rank_t rank)
@@ -56,6 +55,27 @@ pmix_rank_info_t *local_rank(pmix_namespace_t *nspace, pmix_rank_t rank)
     return NULL;
 }
 
+int numa_node_of_cpu(int cpu)
+{
+    struct hwloc_topology *topology = pmix_globals.topology.topology;
+    return ds_numa_node_for_cpu(ds_numa_possible(server_options.numa, topology), topology, cpu);
+}
+
+void job_create_segment(struct job *job, int numa_node, uint32_t ranks)
+{
+    const struct ds_writer_options options = {
+        .token = server_token,
+        .encoding = SCHEMA_ENCODING,
+        .max_size = server_options.max_size,
+        .replica_budget =
+            server_options.numa == DS_NUMA_AUTO ? server_options.replica_budget : UINT64_MAX,
+        .ring_from = server_options.ring_from,
+    };
+    job->failed = job->failed ||
+                  (job->writer = ds_writer_create(&options, numa_node, &job->failure)) == NULL ||
+                  !ds_writer_expect_rows(job->writer, TABLE_REMOTE, ranks, &job->failure);
+}
+
 void job_fail(struct job *job, const char *doing, pmix_status_t status)
 {
     if (!job->failed)
@@ -63,22 +83,30 @@ void job_fail(struct job *job, const char *doing, pmix_status_t status)
     job->failed = true;
 }
 
-void job_put(struct job *job, enum table table, uint32_t row, const char *key,
-             const pmix_value_t *value)
+void job_put_encoded(struct job *job, enum table table, uint32_t row, const char *key,
+                     struct ds_bytes bytes)
 {
     if (job->failed)
         return;
+    /* Field by field: gcc copies a whole struct through the stack, which stalls the CPU. */
+    struct ds_entry entry = {
+        table, row, ds_name_of(key), REALM_JOB, {bytes.data, bytes.size, bytes.tag}};
+    struct ds_key_id known;
+    if (key_is_reserved(key) && resolve_key(job_segment(job), entry.key, &known))
+        entry.kind = known.kind;
+    job->failed = !ds_writer_put(job->writer, &entry, &job->failure);
+}
+
+void job_put(struct job *job, enum table table, uint32_t row, const char *key,
+             const pmix_value_t *value)
+{
     struct encoded encoded;
     pmix_status_t status = encode_value(value, &encoded);
     if (status != PMIX_SUCCESS) {
         job_fail(job, "packing a value", status);
         return;
     }
-    struct ds_entry entry = {table, row, ds_name_of(key), REALM_JOB, encoded.bytes};
-    struct ds_key_id known;
-    if (key_is_reserved(key) && resolve_key(ds_writer_segment(job->writer), entry.key, &known))
-        entry.kind = known.kind;
-    job->failed = !ds_writer_put(job->writer, &entry, &job->failure);
+    job_put_encoded(job, table, row, key, encoded.bytes);
     release_encoded(&encoded);
 }
 
@@ -88,54 +116,15 @@ void job_put_number(struct job *job, enum table table, uint32_t row, const char 
     job_put(job, table, row, key, &(pmix_value_t){.type = PMIX_UINT32, .data.uint32 = number});
 }
 
-struct spill {
-    const char *nspace;
-    pmix_status_t status;
-};
-
-static bool spill_entry(const struct ds_entry *entry, void *context)
+void job_remove(struct job *job, enum table table, uint32_t row, const char *key)
 {
-    if (key_is_qualified_value(entry->key.text))
-        return true; /* hash has those already */
-    struct spill *spill = context;
-    pmix_value_t value;
-    pmix_status_t status = decode_value(entry->value, &value);
-    if (status == PMIX_SUCCESS) {
-        status = hash_store(spill->nspace, entry->row, PMIX_REMOTE, entry->key.text, &value);
-        PMIX_VALUE_DESTRUCT(&value);
-    }
-    if (status != PMIX_SUCCESS)
-        spill->status = status;
-    return true;
-}
-
-pmix_status_t job_spill(struct job *job, pmix_rank_t rank)
-{
-    struct ds_segment segment = ds_writer_segment(job->writer);
-    struct spill spill = {job->nspace->nspace, PMIX_SUCCESS};
-    bool walked = rank == PMIX_RANK_UNDEF
-                      ? ds_walk_table(segment, TABLE_REMOTE, spill_entry, &spill)
-                      : ds_walk_row(segment, TABLE_REMOTE, rank, spill_entry, &spill);
-    return walked ? spill.status : PMIX_ERR_NOMEM;
-}
-
-bool job_flush(struct job *job)
-{
-    if (!job->failed && ds_writer_flush(job->writer, &job->failure))
-        return true;
-    job->failed = true;
-    if (job->writer != NULL) {
-        /* What cannot be copied is asked of its own node again. */
-        job_spill(job, PMIX_RANK_UNDEF);
-        ds_writer_abandon(job->writer);
-        job->writer = NULL;
-    }
-    return false;
-}
-
-void job_flush_or_report(struct job *job)
-{
-    if (job->writer != NULL && !job_flush(job))
-        say("%s goes on with hash on %s: %s", job->nspace->nspace, pmix_globals.hostname,
-            job->failure.text);
+    struct ds_bytes column;
+    uint32_t scratch;
+    /* One store either way, so that no reader sees the column's value come back. */
+    if (table == TABLE_RANK &&
+        ds_lookup(job_segment(job), TABLE_INDEX, INDEX_COLUMNS, key, &column) == DS_FOUND &&
+        column_value(column, row, &scratch).data != NULL)
+        job_put_encoded(job, table, row, key, (struct ds_bytes){"", 0, TAG_DELETED});
+    else
+        ds_writer_remove(job->writer, table, row, key);
 }

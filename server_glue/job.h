@@ -1,58 +1,69 @@
-/* A namespace that has ranks on this node, and its segment. For libpmix's progress thread only. */
+/* A namespace that the ranks of this node read, and its segment. All of it is under hash's lock. */
 #ifndef SERVER_GLUE_JOB_H
 #define SERVER_GLUE_JOB_H
 
 #include "adapter/schema.h"
+#include "dstore/clock.h"
 #include "dstore/writer.h"
-
-struct ticket;
+#include "server_glue/options.h"
 
 struct job {
     struct job *next;
     pmix_namespace_t *nspace;
-    struct ds_writer *writer; /* NULL before the first reader, and after a failure */
+    struct ds_writer *writer; /* NULL before the segment is needed, and after a failure */
     bool failed;
     struct ds_error failure;
 
-    /* job_data.c */
-    pmix_list_t essentials; /* what a rank's own hash must hold */
-    bool partly_published;  /* some job data is in hash only */
+    struct deferred *deferred; /* job data that hash lacks so far, or NULL: see deferred.h */
     uint32_t node_rows;
+    bool partly_published;   /* some job data is in hash only */
+    pmix_list_t short_reply; /* the job data that a rank's own hash needs beside the segment */
+    bool short_reply_outdated;
 
-    /* greeting.c */
-    struct ticket *tickets;
-    size_t ticket_count;
-    bool absence_reported;
+    struct rank_record *ranks; /* see connection.h */
+    size_t rank_count;
+    bool fallback_reported;
+
+    /* For the job log. */
+    uid_t uid;
+    uint64_t segment_bytes; /* the most that one replica has held */
+    unsigned replicas;      /* the most that there have been */
+    uint64_t registration_ns, fence_ns;
+
+    uint64_t fence_start; /* when this fence's first value for the job came, or zero */
+    uint8_t *local_ranks; /* a bit for each rank, while a fence's data is stored */
 };
 
 extern struct job *jobs;
+extern struct server_options server_options;
+extern uint64_t server_token;
 
-/* NULL unless the namespace has a segment. */
+/* Returns NULL unless the namespace has a segment. */
 struct job *job_with_segment(const char *nspace);
 
-/* Finds or adds one, without a segment. NULL for lack of memory. */
+/* Finds or adds a job, without a segment. Returns NULL for lack of memory. */
 struct job *job_for(pmix_namespace_t *nspace);
-
-/* Ranks that are still running keep what they have mapped. NULL is every namespace. */
-void job_forget(const char *nspace);
+void job_free(struct job *job);
 
 pmix_rank_info_t *local_rank(pmix_namespace_t *nspace, pmix_rank_t rank);
 
-/* After a failure these do nothing, and the next job_flush gives the segment up. */
+int numa_node_of_cpu(int cpu);
+
+/* Gives the job an empty segment. After a failure, this and the puts below do nothing. */
+void job_create_segment(struct job *job, int numa_node, uint32_t ranks);
+
 void job_put(struct job *job, enum table table, uint32_t row, const char *key,
              const pmix_value_t *value);
+void job_put_encoded(struct job *job, enum table table, uint32_t row, const char *key,
+                     struct ds_bytes bytes);
 void job_put_number(struct job *job, enum table table, uint32_t row, const char *key,
                     uint32_t number);
+void job_remove(struct job *job, enum table table, uint32_t row, const char *key);
 void job_fail(struct job *job, const char *doing, pmix_status_t status);
 
-/* Afterwards readers find all that was put, or else no longer trust the segment. Then hash has
- * been given what only the segment held, and `failure` tells why. */
-bool job_flush(struct job *job);
-
-/* For a job that has had readers: a failure is reported here. */
-void job_flush_or_report(struct job *job);
-
-/* Copies a remote rank's values into hash, or with PMIX_RANK_UNDEF those of all. */
-pmix_status_t job_spill(struct job *job, pmix_rank_t rank);
+static inline struct ds_segment job_segment(const struct job *job)
+{
+    return ds_writer_segment(job->writer);
+}
 
 #endif

@@ -10,6 +10,8 @@
 pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
                           pmix_kval_t *pair);
 
-pmix_status_t modex_fetch(const struct fetch *request);
+pmix_status_t modex_fetch(struct job *job, const struct fetch *request);
+
+extern const struct fence_hooks modex_fence_hooks;
 
 #endif

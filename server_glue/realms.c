@@ -1,45 +1,61 @@
 #include "server_glue/realms.h"
 
+#include "adapter/codec.h"
 #include "adapter/kval.h"
 
 static bool has_key(const struct job *job, enum table table, uint32_t row, const char *key)
 {
     struct ds_bytes bytes;
-    return ds_lookup(ds_writer_segment(job->writer), table, row, key, &bytes) == DS_FOUND;
+    return ds_lookup(job_segment(job), table, row, key, &bytes) == DS_FOUND;
 }
 
-/* Finds or adds a node, which has a name, an id or both. */
-static uint32_t node_row(struct job *job, const char *hostname, uint32_t id)
+/* Where both sides have an id, only that counts. */
+static bool find_node_row(const struct job *job, struct node_name name, uint32_t *row)
+{
+    if (name.id != NO_ID && find_node(job_segment(job), NULL, name.id, row))
+        return true;
+    return name.hostname != NULL && find_node(job_segment(job), name.hostname, NO_ID, row) &&
+           (name.id == NO_ID || !has_key(job, TABLE_INDEX, INDEX_FIRST_NODE + *row, PMIX_NODEID));
+}
+
+uint32_t node_row(struct job *job, struct node_name name)
 {
     uint32_t row;
-    if (!find_node(ds_writer_segment(job->writer), id != UINT32_MAX ? NULL : hostname, id, &row))
+    if (!find_node_row(job, name, &row))
         row = job->node_rows++;
-    if (hostname != NULL) {
-        pmix_value_t name = {.type = PMIX_STRING, .data.string = (char *)hostname};
-        job_put(job, TABLE_INDEX, INDEX_FIRST_NODE + row, PMIX_HOSTNAME, &name);
-        if (!has_key(job, TABLE_INDEX, INDEX_NODE_ROWS, hostname))
-            job_put_number(job, TABLE_INDEX, INDEX_NODE_ROWS, hostname, row);
+    if (name.hostname != NULL &&
+        !has_key(job, TABLE_INDEX, INDEX_FIRST_NODE + row, PMIX_HOSTNAME)) {
+        pmix_value_t hostname = {.type = PMIX_STRING, .data.string = (char *)name.hostname};
+        job_put(job, TABLE_INDEX, INDEX_FIRST_NODE + row, PMIX_HOSTNAME, &hostname);
+        if (!has_key(job, TABLE_INDEX, INDEX_NODE_ROWS, name.hostname))
+            job_put_number(job, TABLE_INDEX, INDEX_NODE_ROWS, name.hostname, row);
     }
-    if (id != UINT32_MAX) {
-        job_put_number(job, TABLE_INDEX, INDEX_FIRST_NODE + row, PMIX_NODEID, id);
-        job_put_number(job, TABLE_INDEX, INDEX_NODE_ROWS, node_id_name(id).text, row);
-    }
+    if (name.id != NO_ID)
+        job_put_number(job, TABLE_INDEX, INDEX_FIRST_NODE + row, PMIX_NODEID, name.id);
+    if (name.id != NO_ID && name.id != row)
+        job_put_number(job, TABLE_INDEX, INDEX_NODE_ROWS, node_id_name(name.id).text, row);
     return row;
+}
+
+bool read_node_name(const pmix_info_t *infos, size_t count, struct node_name *name)
+{
+    *name = (struct node_name){NULL, NO_ID};
+    for (const pmix_info_t *info = infos; info < infos + count; info++) {
+        struct ds_bytes id = {&info->value.data, sizeof(uint32_t), info->value.type};
+        if (PMIX_CHECK_KEY(info, PMIX_HOSTNAME) && info->value.type == PMIX_STRING)
+            name->hostname = info->value.data.string;
+        else if (PMIX_CHECK_KEY(info, PMIX_NODEID) && !decode_number(id, &name->id))
+            return false;
+    }
+    return name->hostname != NULL || name->id != NO_ID;
 }
 
 bool publish_node(struct job *job, const pmix_info_t *infos, size_t count)
 {
-    const char *hostname = NULL;
-    uint32_t id = UINT32_MAX;
-    for (const pmix_info_t *info = infos; info < infos + count; info++) {
-        if (PMIX_CHECK_KEY(info, PMIX_HOSTNAME) && info->value.type == PMIX_STRING)
-            hostname = info->value.data.string;
-        else if (PMIX_CHECK_KEY(info, PMIX_NODEID) && info->value.type == PMIX_UINT32)
-            id = info->value.data.uint32;
-        else if (PMIX_CHECK_KEY(info, PMIX_NODEID))
-            return false;
-    }
-    uint32_t row = node_row(job, hostname, id);
+    struct node_name name;
+    if (!read_node_name(infos, count, &name))
+        return false;
+    uint32_t row = node_row(job, name);
     for (const pmix_info_t *info = infos; info < infos + count; info++)
         if (!PMIX_CHECK_KEY(info, PMIX_HOSTNAME) && !PMIX_CHECK_KEY(info, PMIX_NODEID))
             job_put(job, TABLE_NODE, row, info->key, &info->value);
@@ -76,12 +92,18 @@ static void publish_session(struct job *job, pmix_list_t *pairs)
 {
     pmix_list_t winners;
     PMIX_CONSTRUCT(&winners, pmix_list_t);
-    bool ok = true;
+    bool ok = true, has_id = false;
     pmix_kval_t *pair;
     PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t) {
         size_t count = 0;
         const pmix_info_t *infos =
             PMIX_CHECK_KEY(pair, PMIX_SESSION_INFO_ARRAY) ? infos_in(pair->value, &count) : NULL;
+        /* hash files the lone keys under a session without an id, and leaves that for one with. */
+        if (count > 0 && infos->value.data.uint32 != NO_ID && !has_id) {
+            has_id = true;
+            clear_kvals(&winners);
+        }
+        has_id |= PMIX_CHECK_KEY(pair, PMIX_SESSION_ID);
         for (size_t i = 1; i < count; i++)
             ok &= enter_session_value(&winners, infos[i].key, &infos[i].value);
         if (!PMIX_CHECK_KEY(pair, PMIX_NODE_INFO_ARRAY) && key_kind(pair->key) == REALM_SESSION)
@@ -105,16 +127,40 @@ static void publish_array(struct job *job, const pmix_kval_t *pair)
     else if (!PMIX_CHECK_KEY(pair, PMIX_SESSION_INFO_ARRAY))
         job->partly_published = true;
     else if (count > 0 && infos->value.data.uint32 != UINT32_MAX)
-        job_put(job, TABLE_INDEX, INDEX_SESSION, PMIX_SESSION_ID, &infos->value);
+        job_put(job, TABLE_INDEX, INDEX_JOB, PMIX_SESSION_ID, &infos->value);
+}
+
+/* Whether the pair is the array of this node, or of the first app, and has the key. */
+static bool array_covers(const pmix_kval_t *pair, enum realm realm, const char *key)
+{
+    size_t count;
+    const pmix_info_t *infos = infos_in(pair->value, &count);
+    struct node_name name;
+    bool is_wanted_array = realm == REALM_APP
+                               ? PMIX_CHECK_KEY(pair, PMIX_APP_INFO_ARRAY) && count > 0 &&
+                                     infos->value.data.uint32 == 0
+                               : PMIX_CHECK_KEY(pair, PMIX_NODE_INFO_ARRAY) &&
+                                     read_node_name(infos, count, &name) && name.hostname != NULL &&
+                                     strcmp(name.hostname, pmix_globals.hostname) == 0;
+    for (size_t i = 0; is_wanted_array && i < count; i++)
+        if (PMIX_CHECK_KEY(&infos[i], key) && !(key_kind(key) & KIND_IDENTITY))
+            return true;
+    return false;
 }
 
 /* A node's or an app's key on its own is for this node or the first app, unless an array has it. */
-static void publish_lone_key(struct job *job, const pmix_kval_t *pair, enum realm realm)
+static void publish_lone_key(struct job *job, pmix_list_t *pairs, const pmix_kval_t *lone,
+                             enum realm realm)
 {
-    enum table table = realm == REALM_NODE ? TABLE_NODE : TABLE_APP;
-    uint32_t row = realm == REALM_NODE ? node_row(job, pmix_globals.hostname, UINT32_MAX) : 0;
-    if (!has_key(job, table, row, pair->key))
-        job_put(job, table, row, pair->key, pair->value);
+    pmix_kval_t *pair;
+    PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t)
+        if (array_covers(pair, realm, lone->key))
+            return;
+    if (realm == REALM_APP)
+        job_put(job, TABLE_APP, 0, lone->key, lone->value);
+    else
+        job_put(job, TABLE_NODE, node_row(job, (struct node_name){pmix_globals.hostname, NO_ID}),
+                lone->key, lone->value);
 }
 
 void publish_realms(struct job *job, pmix_list_t *pairs)
@@ -131,6 +177,6 @@ void publish_realms(struct job *job, pmix_list_t *pairs)
         if (realm == REALM_JOB && !(kind & KIND_CONTAINER))
             job_put(job, TABLE_JOB, 0, pair->key, pair->value);
         else if (realm == REALM_NODE || realm == REALM_APP)
-            publish_lone_key(job, pair, realm);
+            publish_lone_key(job, pairs, pair, realm);
     }
 }

@@ -2,13 +2,19 @@
 
 #include "adapter/message.h"
 #include "adapter/selection.h"
+#include "server_glue/connection.h"
+#include "server_glue/deferred.h"
 #include "server_glue/environment.h"
-#include "server_glue/greeting.h"
-#include "server_glue/handout.h"
+#include "server_glue/fallback.h"
+#include "server_glue/handover.h"
 #include "server_glue/job_data.h"
+#include "server_glue/job_log.h"
+#include "server_glue/log_writer.h"
 #include "server_glue/modex.h"
+#include "server_glue/registration.h"
 
 static const char *address; /* NULL if we do not serve */
+static pid_t server_pid;
 
 /* Every peer gets hash's module, with our functions in it. So libpmix treats all alike, and it does
  * not matter that each connection overwrites its namespace's module. */
@@ -18,7 +24,7 @@ static pmix_status_t assign_module(pmix_info_t info[], size_t count, int *bid)
         *bid = WINNING_BID;
         return PMIX_SUCCESS;
     }
-    void_all_tickets();
+    revoke_short_replies();
     return hash->assign_module(info, count, bid);
 }
 
@@ -28,76 +34,170 @@ static pmix_status_t setup_fork(const pmix_proc_t *proc, char ***environment)
     return prepare_environment(environment, address);
 }
 
+static pmix_status_t on_connection(struct pmix_peer_t *peer, pmix_buffer_t *reply)
+{
+    handover_catch_up();
+    pmix_status_t status = register_job_info(peer, reply);
+    hash_expire_reply(peer->nptr);
+    return status;
+}
+
+/* Ranks that are still running keep what they have mapped. NULL is every namespace. */
+static void end_jobs(const char *nspace)
+{
+    for (struct job *job = jobs, *next; job != NULL; job = next) {
+        next = job->next;
+        if (nspace == NULL || strcmp(job->nspace->nspace, nspace) == 0) {
+            report_fallbacks(job);
+            log_job(job);
+            job_free(job);
+        }
+    }
+}
+
 static pmix_status_t del_nspace(const char *nspace)
 {
-    job_forget(nspace);
+    HOLD_HASH_LOCK;
+    end_jobs(nspace);
     return hash->del_nspace(nspace);
 }
 
-static void job_data_changed(const char *nspace)
+static bool prepare_for_update(struct job *job, const pmix_info_t info[], size_t count)
 {
-    for (struct job *job = jobs; job != NULL; job = job->next) {
-        if (job->writer != NULL && (nspace == NULL || strcmp(job->nspace->nspace, nspace) == 0)) {
-            publish_job_data(job);
-            job_flush_or_report(job);
-        }
-    }
+    for (size_t i = 0; job != NULL && i < count; i++)
+        if (!prepare_for_job_value(job, info[i].key, &info[i].value))
+            return false;
+    return true;
+}
+
+static pmix_status_t publish_update(struct job *job, const pmix_info_t info[], size_t count,
+                                    pmix_status_t status)
+{
+    if (job == NULL)
+        return status;
+    if (status == PMIX_SUCCESS)
+        publish_job_values(job, info, count);
+    else
+        publish_job_data(job); /* hash may have taken some of it */
+    flush_or_fall_back(job);
+    return status;
+}
+
+static bool is_first_registration(const pmix_namespace_t *nspace)
+{
+    for (const struct job *job = jobs; job != NULL; job = job->next)
+        if (job->nspace == nspace)
+            return false;
+    return nspace->nlocalprocs != SIZE_MAX;
+}
+
+static pmix_status_t register_job(pmix_namespace_t *nspace, pmix_info_t info[], size_t count)
+{
+    uint64_t start = ds_now_ns();
+    bool affordable = make_way_for_ranks(nspace->nlocalprocs);
+    struct job *job = job_for(nspace);
+    if (job == NULL)
+        return hash->cache_job_info((struct pmix_namespace_t *)nspace, info, count);
+    job->failed = !affordable && !ds_fail_of(&job->failure, DS_CAUSE_DESCRIPTORS,
+                                             "the server has too few file descriptors left");
+    /* A size says that hash has data on the job already, from another job's connect for one. */
+    pmix_status_t status = job->failed || nspace->nprocs != 0
+                               ? PMIX_ERR_TAKE_NEXT_OPTION
+                               : register_into_segment(job, info, count);
+    if (status == PMIX_ERR_TAKE_NEXT_OPTION)
+        status = hash->cache_job_info((struct pmix_namespace_t *)nspace, info, count);
+    flush_or_fall_back(job);
+    job->registration_ns = ds_now_ns() - start;
+    /* Should its ranks come here later, that registration counts as the first. */
+    if (nspace->nlocalprocs == 0 && job->writer == NULL)
+        job_free(job);
+    return status;
 }
 
 static pmix_status_t cache_job_info(struct pmix_namespace_t *opaque, pmix_info_t info[],
                                     size_t count)
 {
-    pmix_status_t status = hash->cache_job_info(opaque, info, count);
-    const char *nspace = ((pmix_namespace_t *)opaque)->nspace;
+    HOLD_HASH_LOCK;
+    pmix_namespace_t *nspace = (pmix_namespace_t *)opaque;
+    if (is_first_registration(nspace))
+        return register_job(nspace, info, count);
+    struct job *job = job_with_segment(nspace->nspace);
+    return prepare_for_update(job, info, count)
+               ? publish_update(job, info, count, hash->cache_job_info(opaque, info, count))
+               : PMIX_ERR_NOMEM;
+}
+
+static pmix_status_t add_job_data(const char *nspace, pmix_info_t info[], size_t count,
+                                  pmix_status_t (*add)(const char *, pmix_info_t[], size_t))
+{
+    HOLD_HASH_LOCK;
     struct job *job = job_with_segment(nspace);
-    /* libpmix adds this at every job's first connection. */
-    if (job != NULL && count == 1 && PMIX_CHECK_KEY(info, PMIX_BFROPS_MODULE)) {
-        publish_job_value(job, PMIX_RANK_WILDCARD, info->key, &info->value);
-        job_flush_or_report(job);
-    } else {
-        job_data_changed(nspace);
+    return prepare_for_update(job, info, count)
+               ? publish_update(job, info, count, add(nspace, info, count))
+               : PMIX_ERR_NOMEM;
+}
+
+static void session_changed(void)
+{
+    for (struct job *job = jobs; job != NULL; job = job->next) {
+        if (job->writer != NULL)
+            publish_common_data(job);
+        flush_or_fall_back(job);
     }
-    return status;
 }
 
 static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
 {
+    HOLD_HASH_LOCK;
+    struct job *job = job_with_segment(nspace);
+    if (job != NULL && !copy_all_job_data(job))
+        return PMIX_ERR_NOMEM;
     pmix_status_t status = hash->store_job_info(nspace, data);
-    job_data_changed(nspace);
+    if (job != NULL) {
+        publish_job_data(job);
+        flush_or_fall_back(job);
+    }
     return status;
 }
 
 static pmix_status_t store_job_value(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
                                      pmix_kval_t *pair)
 {
-    pmix_status_t status = hash->store(proc, scope, pair);
+    const pmix_value_t *value = scope == PMIX_INTERNAL ? pair->value : NULL;
+    pmix_status_t status = prepare_for_job_value(job, pair->key, value)
+                               ? hash->store(proc, scope, pair)
+                               : PMIX_ERR_NOMEM;
     if (status == PMIX_SUCCESS)
-        publish_job_value(job, proc->rank, pair->key, scope == PMIX_INTERNAL ? pair->value : NULL);
+        publish_job_value(job, proc->rank, pair->key, value);
     return status;
 }
 
 static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval_t *pair)
 {
+    HOLD_HASH_LOCK;
     struct job *job = pair->key != NULL ? job_with_segment(proc->nspace) : NULL;
     if (job == NULL)
         return hash->store(proc, scope, pair);
     pmix_status_t status = scope == PMIX_INTERNAL || deleted_scope(scope) == PMIX_INTERNAL
                                ? store_job_value(job, proc, scope, pair)
                                : modex_store(job, proc, scope, pair);
-    job_flush_or_report(job);
+    flush_or_fall_back(job);
     return status;
 }
 
-static pmix_status_t store_collected(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval_t *pair)
+static pmix_status_t fetch(const struct fetch *request)
 {
-    struct job *job;
-    if (proc == NULL) {
-        for (job = jobs; job != NULL; job = job->next)
-            job_flush_or_report(job);
+    /* Slurm prepares a task in a forked child, which lacks the segment and may find the lock held.
+     */
+    if (getpid() != server_pid)
+        return hash_fetch(request);
+    HOLD_HASH_LOCK;
+    struct job *job = job_with_segment(request->proc->nspace);
+    if (job == NULL)
+        return hash_fetch(request);
+    if (fetch_deferred_value(job, request))
         return PMIX_SUCCESS;
-    }
-    job = pair->key != NULL ? job_with_segment(proc->nspace) : NULL;
-    return job != NULL ? modex_store(job, proc, scope, pair) : hash->store(proc, scope, pair);
+    return copy_job_data_for(job, request) ? modex_fetch(job, request) : PMIX_ERR_NOMEM;
 }
 
 void server_start(const struct server_options *options)
@@ -108,25 +208,31 @@ void server_start(const struct server_options *options)
         .setup_fork = setup_fork,
         .del_nspace = del_nspace,
         .cache_job_info = cache_job_info,
-        .register_job_info = greet,
+        .register_job_info = on_connection,
         .store_job_info = store_job_info,
         .store = store,
-        .fetch = modex_fetch,
-        .store_collected = store_collected,
-        .job_data_changed = job_data_changed,
+        .fetch = fetch,
+        .fence = &modex_fence_hooks,
+        .add_job_data = add_job_data,
+        .session_changed = session_changed,
     };
     struct ds_error error;
-    address = handout_start(options, &error);
+    server_options = *options;
+    server_pid = getpid();
+    address = handover_start(&error);
     if (address == NULL)
-        say("the server on %s uses hash: %s", pmix_globals.hostname, error.text);
+        say("the server on %s uses hash: %s; %s", pmix_globals.hostname, error.text,
+            fallback_causes[error.cause].cure);
     hash_wrap(address != NULL ? &serving : &declining);
 }
 
 void server_stop(void)
 {
-    hash_unwrap();
     if (address != NULL)
-        handout_stop();
+        handover_stop();
+    HOLD_HASH_LOCK;
+    hash_unwrap();
     address = NULL;
-    job_forget(NULL);
+    end_jobs(NULL);
+    drain_log();
 }

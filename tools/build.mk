@@ -1,6 +1,7 @@
 PRODUCTS += $(BUILD)/bin/shmstore
 
-$(BUILD)/bin/shmstore: $(call objects,$(wildcard tools/*.c) $(DSTORE_SOURCES) adapter/codec.c \
-    adapter/release.c adapter/schema.c adapter/selection.c plugin/parameters.c)
+$(BUILD)/bin/shmstore: $(call objects,$(wildcard tools/*.c tools/check/*.c common/*.c) \
+    $(DSTORE_SOURCES) plugin/parameters.c $(addprefix adapter/,codec.c column.c fallback.c kval.c \
+    message.c published.c qualified.c release.c schema.c selection.c))
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(PMIX_LIBS) $(DSTORE_LIBS)
+	$(LINK) -o $@ $^ $(PMIX_LIBS) $(DSTORE_LIBS) $(COMMON_LIBS) -ldl

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/text.h"
+#include "common/text.h"
 
 struct recording {
     child_fn work;

@@ -5,32 +5,32 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum {
-    EXIT_USAGE = 2
-};
+#include "common/usage.h"
 
 struct invocation {
     bool json;
+    bool user;
+    bool trace;
+    const char *pmix; /* where a PMIx is installed, or NULL */
     pid_t server;     /* 0 for any */
     unsigned timeout; /* seconds */
     int count;
     char **operands; /* ends with NULL */
 };
 
+int command_enable(const struct invocation *invocation);
+int command_disable(const struct invocation *invocation);
 int command_run(const struct invocation *invocation);
 int command_check(const struct invocation *invocation);
 int command_ls(const struct invocation *invocation);
 int command_dump(const struct invocation *invocation);
+int command_report(const struct invocation *invocation);
 
 /* The two halves of check's job. They are programs of their own, so that libpmix starts afresh. */
 int command_check_server(const struct invocation *invocation);
 int command_check_rank(const struct invocation *invocation);
 
-__attribute__((format(printf, 1, 2))) _Noreturn void refuse_usage(const char *format, ...);
 unsigned long parse_number(const char *text, unsigned long min, unsigned long max,
                            const char *what);
-
-/* Returns `status`, or a failure if standard output has lost anything. */
-int finish_output(int status);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tools/confine.h"
 
+#include <dirent.h>
 #include <err.h>
 #include <grp.h>
 #include <pmix_tool.h>
@@ -7,7 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include "tools/locate.h"
+#include "tools/libpmix.h"
 
 enum {
     PROCESSOR_SECONDS = 60, /* not the clock's: a pager may take its time */
@@ -33,12 +34,26 @@ static bool become(uid_t user)
            setresuid(user, user, user) == 0;
 }
 
+/* glibc has closefrom only from 2.34 on. */
+static void close_inherited_descriptors(void)
+{
+    DIR *descriptors = opendir("/proc/self/fd");
+    if (!descriptors)
+        err(EXIT_FAILURE, "/proc/self/fd");
+    for (const struct dirent *entry; (entry = readdir(descriptors));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > STDERR_FILENO && fd != dirfd(descriptors))
+            close(fd);
+    }
+    closedir(descriptors);
+}
+
 const char *confine_for_decoding(uid_t server_user)
 {
     if (libpmix_mismatch())
         errx(EXIT_FAILURE,
              "this is not the libpmix that shmstore was built for: run shmstore check");
-    closefrom(STDERR_FILENO + 1);
+    close_inherited_descriptors();
     if (!freopen("/dev/null", "r", stdin))
         err(EXIT_FAILURE, "/dev/null");
     /* First, or libpmix would load plugins from that user's home. */

@@ -3,13 +3,12 @@
 #include <sys/wait.h>
 
 #include "adapter/codec.h"
-#include "adapter/schema.h"
-#include "dstore/walk.h"
+#include "adapter/published.h"
+#include "common/text.h"
 #include "tools/child.h"
 #include "tools/commands.h"
 #include "tools/confine.h"
 #include "tools/servers.h"
-#include "tools/text.h"
 #include "tools/value.h"
 
 #define ALL_RANKS UINT32_MAX
@@ -27,11 +26,11 @@ static const struct {
 struct dump {
     const char *realm; /* NULL for all */
     uint32_t rank;
-    const char *key;   /* NULL for all */
-    struct json *json; /* NULL for text */
+    const char *key;          /* NULL for all */
+    struct json_stream *json; /* NULL for text */
 
     unsigned servers; /* that have the namespace */
-    struct sighting sighting;
+    struct replica replica;
 
     struct ds_segment segment;
     const char *obstacle; /* to unpacking */
@@ -74,19 +73,18 @@ static void print_entry(const struct dump *dump, const struct ds_entry *entry)
 
 static void write_entry(const struct dump *dump, const struct ds_entry *entry)
 {
-    struct json *json = dump->json;
+    json_object *json = json_new_object();
     struct ds_bytes hostname;
-    json_begin_object(json, NULL);
-    json_string(json, "realm", table_names[entry->table].realm);
+    json_set(json, "realm", json_string(table_names[entry->table].realm));
     if (has_rows(entry->table))
-        json_uint(json, table_names[entry->table].realm, entry->row);
+        json_set(json, table_names[entry->table].realm, json_uint(entry->row));
     if (find_hostname(dump, entry, &hostname))
-        json_string_n(json, "hostname", hostname.data, hostname.size);
+        json_set(json, "hostname", json_string_n(hostname.data, hostname.size));
     if (table_names[entry->table].scope)
-        json_string(json, "scope", table_names[entry->table].scope);
-    json_string_n(json, "key", entry->key.text, entry->key.length);
+        json_set(json, "scope", json_string(table_names[entry->table].scope));
+    json_set(json, "key", json_string_n(entry->key.text, entry->key.length));
     value_write(json, entry->value, !dump->obstacle);
-    json_end_object(json);
+    json_stream_append(dump->json, json);
 }
 
 static bool show_entry(const struct ds_entry *entry, void *context)
@@ -111,9 +109,9 @@ static bool is_wanted(const struct dump *dump, enum table table)
 
 static bool show_rank(struct dump *dump, uint32_t rank)
 {
-    return ds_walk_row(dump->segment, TABLE_RANK, rank, show_entry, dump) &&
-           ds_walk_row(dump->segment, TABLE_LOCAL, rank, show_entry, dump) &&
-           ds_walk_row(dump->segment, TABLE_REMOTE, rank, show_entry, dump);
+    return walk_row(dump->segment, TABLE_RANK, rank, show_entry, dump) &&
+           walk_row(dump->segment, TABLE_LOCAL, rank, show_entry, dump) &&
+           walk_row(dump->segment, TABLE_REMOTE, rank, show_entry, dump);
 }
 
 static bool show_all(struct dump *dump)
@@ -121,12 +119,12 @@ static bool show_all(struct dump *dump)
     if (dump->rank != ALL_RANKS)
         return show_rank(dump, dump->rank);
     for (enum table table = TABLE_JOB; table <= TABLE_NODE; table++)
-        if (is_wanted(dump, table) && !ds_walk_table(dump->segment, table, show_entry, dump))
+        if (is_wanted(dump, table) && !walk_table(dump->segment, table, show_entry, dump))
             return false;
 
     uint32_t ranks = 1;
     for (enum table table = TABLE_REMOTE; table <= TABLE_RANK; table++)
-        ranks = MAX(ranks, ds_row_limit(dump->segment, table));
+        ranks = MAX(ranks, row_limit(dump->segment, table));
     for (uint32_t rank = 0; is_wanted(dump, TABLE_RANK) && rank < ranks; rank++)
         if (!show_rank(dump, rank))
             return false;
@@ -136,41 +134,37 @@ static bool show_all(struct dump *dump)
 static int dump_confined(const void *argument)
 {
     struct dump dump = *(const struct dump *)argument;
-    dump.segment = sighting_readable(&dump.sighting);
-    dump.obstacle = confine_for_decoding(dump.sighting.server.uid);
-    if (dump.segment.header->dialect != SCHEMA_DIALECT)
-        dump.obstacle = "the server has another release of PMIx";
+    dump.segment = replica_readable(&dump.replica);
+    dump.obstacle = confine_for_decoding(dump.replica.server.uid);
 
-    if (dump.json)
-        json_begin_array(dump.json, NULL);
     bool intact = show_all(&dump);
     if (dump.json)
-        json_end_array(dump.json);
+        json_stream_close(dump.json);
     if (finish_output(EXIT_SUCCESS) != EXIT_SUCCESS)
         return EXIT_FAILURE;
 
     if (dump.met_obstacle)
         warnx("some values are not decoded, because %s", dump.obstacle);
     if (!intact)
-        sighting_complain(&dump.sighting, "its segment is corrupt");
+        replica_report_fault(&dump.replica, "its segment is corrupt");
     else if (dump.printed == 0)
         warnx("this node has no such value");
     return intact && dump.printed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static void name_rival(const struct sighting *sighting)
+static void name_rival(const struct replica *replica)
 {
-    sighting_complain(sighting, "it has a namespace of that name");
+    replica_report_fault(replica, "it has a namespace of that name");
 }
 
-static bool note_server(const struct sighting *sighting, void *context)
+static bool note_server(const struct replica *replica, void *context)
 {
     struct dump *dump = context;
     if (dump->servers == 1)
-        name_rival(&dump->sighting);
+        name_rival(&dump->replica);
     if (dump->servers++ > 0)
-        name_rival(sighting);
-    dump->sighting = *sighting;
+        name_rival(replica);
+    dump->replica = *replica;
     return true;
 }
 
@@ -189,7 +183,7 @@ static void choose_owner(struct dump *dump, const char *word)
 int command_dump(const struct invocation *invocation)
 {
     const char *nspace = invocation->operands[0];
-    struct json json = {.out = stdout};
+    struct json_stream json = {.out = stdout};
     struct dump dump = {.rank = ALL_RANKS, .json = invocation->json ? &json : NULL};
     if (invocation->count > 1)
         choose_owner(&dump, invocation->operands[1]);
@@ -200,8 +194,8 @@ int command_dump(const struct invocation *invocation)
     servers_search(invocation, nspace, note_server, &dump);
     if (dump.servers > 1)
         errx(EXIT_FAILURE, "choose one of these servers with --server PID");
-    struct sighting found = dump.sighting;
-    if (dump.servers == 0 || !sighting_open_copy(&found, 0, &dump.sighting))
+    struct replica found = dump.replica;
+    if (dump.servers == 0 || !replica_open_another(&found, 0, &dump.replica))
         errx(EXIT_FAILURE, "this node has no namespace '%s' that you may see: try shmstore ls",
              nspace);
 

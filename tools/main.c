@@ -1,31 +1,40 @@
 #include <ctype.h>
-#include <err.h>
 #include <getopt.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/commands.h"
-#include "tools/locate.h"
+#include "tools/libpmix.h"
+
+#define COMMAND_NAMES "enable, disable, run, check, ls, dump and report"
 
 static const char help[] =
-    "Usage: shmstore run [--] COMMAND [ARGUMENT]...\n"
+    "Usage: shmstore enable [--user] [--pmix PREFIX]\n"
+    "       shmstore disable [--user] [--pmix PREFIX]\n"
+    "       shmstore run [--trace] [--] COMMAND [ARGUMENT]...\n"
     "       shmstore check [--json]\n"
     "       shmstore ls [OPTION]...\n"
     "       shmstore dump [OPTION]... NSPACE [RANK [KEY]]\n"
+    "       shmstore report [--json] [FILE]...\n"
     "\n"
-    "  run    run a launcher, such as mpirun, with the plugin found and selected\n"
-    "  check  run a tiny job, and give the cause and the cure of each problem;\n"
-    "         under srun or mpirun, check that launcher's server\n"
-    "  ls     list this node's namespaces that you may see\n"
-    "  dump   print a namespace's values; RANK is a number, or one of\n"
-    "         job, node, app, session and all\n"
+    "  enable   switch shmstore on for every job on this machine\n"
+    "  disable  switch it off again\n"
+    "  run      run one launcher, such as mpirun, with shmstore switched on\n"
+    "  check    run a tiny job, and give the cause and the cure of each problem;\n"
+    "           under srun or mpirun, check that launcher's server\n"
+    "  ls       list this node's namespaces that you may see\n"
+    "  dump     print a namespace's values; RANK is a number, or one of\n"
+    "           job, node, app, session and all\n"
+    "  report   sum up the servers' logs of jobs, or standard input\n"
     "\n"
-    "  --json        print JSON\n"
-    "  --server PID  ask only this PMIx server\n"
-    "  --timeout N   stop searching the servers after N seconds (default 30)\n"
+    "  --user         switch only your own jobs, under every PMIx\n"
+    "  --pmix PREFIX  switch the PMIx that is installed there\n"
+    "  --trace        have each rank list its gets that were not direct\n"
+    "  --json         print JSON\n"
+    "  --server PID   ask only this PMIx server\n"
+    "  --timeout N    stop searching the servers after N seconds (default 30)\n"
     "  --help, --version\n"
     "\n"
     "Exit status: 0 for success, 1 for a problem or nothing to dump, 2 for a mistake in\n"
@@ -38,29 +47,28 @@ static const struct command {
     const char *needs;   /* its first operand, unless that is optional */
     int max_operands;
 } commands[] = {
-    {"run", command_run, "", "a command", INT_MAX},
+    {"enable", command_enable, "up", NULL, 0},
+    {"disable", command_disable, "up", NULL, 0},
+    {"run", command_run, "r", "a command", INT_MAX},
     {"check", command_check, "j", NULL, 0},
     {"ls", command_ls, "jst", NULL, 0},
     {"dump", command_dump, "jst", "a namespace", 3},
+    {"report", command_report, "j", NULL, INT_MAX},
     {"check-server", command_check_server, "", "a folder", 1},
     {"check-rank", command_check_rank, "", "a state", 1},
 };
 
 static const struct option long_options[] = {
-    {"json", no_argument, NULL, 'j'},          {"server", required_argument, NULL, 's'},
-    {"timeout", required_argument, NULL, 't'}, {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},       {0},
+    {"user", no_argument, NULL, 'u'},
+    {"pmix", required_argument, NULL, 'p'},
+    {"json", no_argument, NULL, 'j'},
+    {"server", required_argument, NULL, 's'},
+    {"timeout", required_argument, NULL, 't'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {"trace", no_argument, NULL, 'r'},
+    {0},
 };
-
-void refuse_usage(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vwarnx(format, arguments);
-    va_end(arguments);
-    fputs("Try 'shmstore --help'.\n", stderr);
-    exit(EXIT_USAGE);
-}
 
 unsigned long parse_number(const char *text, unsigned long min, unsigned long max, const char *what)
 {
@@ -69,14 +77,6 @@ unsigned long parse_number(const char *text, unsigned long min, unsigned long ma
     if (!isdigit((unsigned char)*text) || *end || number < min || number > max)
         refuse_usage("'%s' is not %s", text, what);
     return number;
-}
-
-int finish_output(int status)
-{
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    warn("cannot write the output");
-    return EXIT_FAILURE;
 }
 
 static _Noreturn void show_version(void)
@@ -99,12 +99,7 @@ static struct invocation parse(const struct command *command, int argc, char **a
         }
         if (letter == 'V')
             show_version();
-        if (letter == ':')
-            refuse_usage("%s needs a value", argv[optind - 1]);
-        if (letter == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
-            refuse_usage("unknown option '-%c'", optopt);
-        if (letter == '?')
-            refuse_usage("unknown option '%s'", argv[optind - 1]);
+        refuse_bad_option(letter, argv);
         if (!command)
             refuse_usage("--%s belongs after the command", long_options[index].name);
         if (!strchr(command->options, letter))
@@ -113,6 +108,10 @@ static struct invocation parse(const struct command *command, int argc, char **a
             invocation.server = parse_number(optarg, 1, INT_MAX, "a process id");
         if (letter == 't')
             invocation.timeout = parse_number(optarg, 1, INT_MAX, "a number of seconds");
+        if (letter == 'p')
+            invocation.pmix = optarg;
+        invocation.user |= letter == 'u';
+        invocation.trace |= letter == 'r';
         invocation.json |= letter == 'j';
     }
     invocation.count = argc - optind;
@@ -123,11 +122,11 @@ static struct invocation parse(const struct command *command, int argc, char **a
 static const struct command *find_command(const char *name)
 {
     if (!name)
-        refuse_usage("a command is missing: run, check, ls or dump");
+        refuse_usage("a command is missing: the choices are " COMMAND_NAMES);
     for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++)
         if (strcmp(name, commands[i].name) == 0)
             return &commands[i];
-    refuse_usage("'%s' is not one of run, check, ls and dump", name);
+    refuse_usage("'%s' is not one of " COMMAND_NAMES, name);
 }
 
 int main(int argc, char **argv)

@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "common/text.h"
 #include "dstore/descriptor.h"
 #include "dstore/reader.h"
-#include "tools/text.h"
 
 enum {
     ANSWER_MS = 3000,
@@ -26,7 +26,7 @@ enum answer {
 struct search {
     pid_t server;
     const char *nspace;
-    sighting_fn visit;
+    replica_fn visit;
     void *context;
 };
 
@@ -44,12 +44,12 @@ bool servers_out_of_time(void)
     return seconds_now() > deadline;
 }
 
-bool sighting_complain(const struct sighting *sighting, const char *reason)
+bool replica_report_fault(const struct replica *replica, const char *reason)
 {
-    char *socket = text_escape(sighting->socket, strlen(sighting->socket));
+    char *socket = text_escape(replica->socket, strlen(replica->socket));
     char *why = text_escape(reason, strlen(reason));
-    if (sighting->server.pid)
-        warnx("server %d of user %u: %s", sighting->server.pid, sighting->server.uid, why);
+    if (replica->server.pid)
+        warnx("server %d of user %u: %s", replica->server.pid, replica->server.uid, why);
     else
         warnx("server @%s: %s", socket, why);
     free(socket);
@@ -57,78 +57,78 @@ bool sighting_complain(const struct sighting *sighting, const char *reason)
     return false;
 }
 
-/* Fills in the rest of a sighting that has its `socket` and `after`. */
-static enum answer ask(struct sighting *sighting, unsigned copy, struct ds_error *error)
+/* Fills in the rest of a replica that has its `socket` and `after`. */
+static enum answer ask(struct replica *replica, unsigned index, struct ds_error *error)
 {
-    struct ds_request request = {.operation = DS_INSPECT, .copy = copy};
+    struct ds_request request = {.operation = DS_INSPECT, .replica = index};
     struct ds_reply reply;
-    memcpy(request.nspace, sighting->after, sizeof(request.nspace));
-    if (!ds_handover_ask(sighting->socket, &request, ANSWER_MS, &reply, &sighting->fd,
-                         &sighting->server, error))
+    memcpy(request.nspace, replica->after, sizeof(request.nspace));
+    if (!ds_handover_ask(replica->socket, &request, ANSWER_MS, &reply, &replica->fd,
+                         &replica->server, error))
         return errno == ECONNREFUSED ? NO_MORE : FAILED; /* refused: it has just ended */
-    if (sighting->fd < 0) {
+    if (replica->fd < 0) {
         ds_set_error(error, "%s", reply.text);
         return *reply.text ? FAILED : NO_MORE;
     }
 
-    memcpy(sighting->nspace, reply.text, sizeof(sighting->nspace));
-    if (strcmp(sighting->nspace, sighting->after) <= 0)
+    memcpy(replica->nspace, reply.text, sizeof(replica->nspace));
+    if (strcmp(replica->nspace, replica->after) <= 0)
         ds_set_error(error, "its namespaces are out of order");
-    else if (ds_segment_map(sighting->fd, &sighting->segment, error))
+    else if (ds_segment_map(replica->fd, &replica->segment, error))
         return GRANTED;
-    ds_close(&sighting->fd);
+    ds_close(&replica->fd);
     return FAILED;
 }
 
-void sighting_close(struct sighting *sighting)
+void replica_close(struct replica *replica)
 {
-    ds_segment_unmap(sighting->segment);
-    ds_close(&sighting->fd);
+    ds_segment_unmap(replica->segment);
+    ds_close(&replica->fd);
 }
 
-bool sighting_open_copy(const struct sighting *earlier, unsigned copy, struct sighting *sighting)
+bool replica_open_another(const struct replica *earlier, unsigned index, struct replica *replica)
 {
     struct ds_error unreported;
-    *sighting = *earlier;
-    if (ask(sighting, copy, &unreported) != GRANTED)
+    *replica = *earlier;
+    if (ask(replica, index, &unreported) != GRANTED)
         return false;
-    if (strcmp(sighting->nspace, earlier->nspace) == 0 &&
-        sighting->server.pid == earlier->server.pid && sighting->server.uid == earlier->server.uid)
+    if (strcmp(replica->nspace, earlier->nspace) == 0 &&
+        replica->server.pid == earlier->server.pid && replica->server.uid == earlier->server.uid)
         return true;
-    sighting_close(sighting);
+    replica_close(replica);
     return false;
 }
 
 /* Reading a hole allocates a page. A real segment's data lies in the pages that it has, or gets
  * during the walk. A forged one must not make us fill a huge, empty file. */
-struct ds_segment sighting_readable(const struct sighting *sighting)
+struct ds_segment replica_readable(const struct replica *replica)
 {
     struct stat file;
-    uint64_t allocated = fstat(sighting->fd, &file) == 0 ? (uint64_t)file.st_blocks * DEV_BSIZE : 0;
-    return (struct ds_segment){sighting->segment.header,
-                               MIN(sighting->segment.size, 2 * allocated + GROWTH_ALLOWANCE)};
+    uint64_t allocated = fstat(replica->fd, &file) == 0 ? (uint64_t)file.st_blocks * DEV_BSIZE : 0;
+    return (struct ds_segment){replica->segment.header,
+                               MIN(replica->segment.size, 2 * allocated + GROWTH_ALLOWANCE)};
 }
 
-static bool search_server(const struct search *search, struct sighting *sighting)
+static bool search_server(const struct search *search, struct replica *replica)
 {
     /* A name less its last byte sorts shortly before it. */
     if (search->nspace)
-        snprintf(sighting->after, MIN(strlen(search->nspace), sizeof(sighting->after)), "%s",
+        snprintf(replica->after, MIN(strlen(search->nspace), sizeof(replica->after)), "%s",
                  search->nspace);
 
     bool ok = true;
     for (int order = -1; order < 0 && !servers_out_of_time();) {
         struct ds_error error;
-        enum answer answer = ask(sighting, 0, &error);
-        bool wanted = !search->server || search->server == sighting->server.pid;
+        enum answer answer = ask(replica, 0, &error);
+        bool wanted = !search->server || search->server == replica->server.pid;
         if (answer != GRANTED)
-            return answer == NO_MORE || !wanted ? ok : sighting_complain(sighting, error.text);
+            return answer == NO_MORE || !wanted ? ok : replica_report_fault(replica, error.text);
 
-        order = !wanted ? 1 : search->nspace ? strcmp(sighting->nspace, search->nspace) : -1;
+        order = !wanted ? 1 : search->nspace ? strcmp(replica->nspace, search->nspace) : -1;
         if (wanted && (!search->nspace || order == 0))
-            ok &= search->visit(sighting, search->context);
-        sighting_close(sighting);
-        memcpy(sighting->after, sighting->nspace, sizeof(sighting->after));
+            ok &= search->visit(replica, search->context);
+        replica_close(replica);
+        memcpy(replica->after, replica->nspace, sizeof(replica->after));
     }
     return ok;
 }
@@ -154,7 +154,7 @@ static char *read_socket_table(void)
     return table;
 }
 
-bool servers_search(const struct invocation *invocation, const char *nspace, sighting_fn visit,
+bool servers_search(const struct invocation *invocation, const char *nspace, replica_fn visit,
                     void *context)
 {
     const struct search search = {invocation->server, nspace, visit, context};
@@ -162,9 +162,9 @@ bool servers_search(const struct invocation *invocation, const char *nspace, sig
     bool ok = true;
     deadline = seconds_now() + invocation->timeout;
     for (char *rest = table; rest && !servers_out_of_time();) {
-        struct sighting sighting = {0};
-        if (parse_listening_socket(strsep(&rest, "\n"), sighting.socket))
-            ok &= search_server(&search, &sighting);
+        struct replica replica = {0};
+        if (parse_listening_socket(strsep(&rest, "\n"), replica.socket))
+            ok &= search_server(&search, &replica);
     }
     free(table);
     if (!servers_out_of_time())

@@ -1,4 +1,4 @@
-/* Finds the node's shmstore servers, and borrows their segments. Any local user can pose as a
+/* Finds the node's shmstore servers, and maps their segments. Any local user can pose as a
  * server, so nothing that comes from one is trusted, and the search has a deadline. */
 #ifndef TOOLS_SERVERS_H
 #define TOOLS_SERVERS_H
@@ -7,8 +7,8 @@
 #include "dstore/lookup.h"
 #include "tools/commands.h"
 
-/* One copy of a namespace's segment. */
-struct sighting {
+/* One replica of a namespace's segment, mapped here, and the server that it came from. */
+struct replica {
     char socket[DS_SOCKET_NAME_SIZE];
     struct ucred server;
     char after[DS_NSPACE_SIZE]; /* the request that led here */
@@ -17,23 +17,23 @@ struct sighting {
     struct ds_segment segment;
 };
 
-/* The sighting is closed when this returns. It returns false after it has reported a failure. */
-typedef bool (*sighting_fn)(const struct sighting *sighting, void *context);
+/* The replica is closed when this returns. It returns false after it has reported a failure. */
+typedef bool (*replica_fn)(const struct replica *replica, void *context);
 
-/* Visits the first copy of each namespace, or of each that is called `nspace`. It obeys
+/* Visits the first replica of each namespace, or of each that is called `nspace`. It obeys
  * --server and --timeout. Returns false if it had to report a failure. */
-bool servers_search(const struct invocation *invocation, const char *nspace, sighting_fn visit,
+bool servers_search(const struct invocation *invocation, const char *nspace, replica_fn visit,
                     void *context);
 
-/* Opens the given copy of what was sighted earlier. False if there is none, or no longer. */
-bool sighting_open_copy(const struct sighting *earlier, unsigned copy, struct sighting *sighting);
-void sighting_close(struct sighting *sighting);
+/* Opens another replica of the same segment. False if there is none, or no longer. */
+bool replica_open_another(const struct replica *earlier, unsigned index, struct replica *replica);
+void replica_close(struct replica *replica);
 
 /* The part of the segment that may be walked. */
-struct ds_segment sighting_readable(const struct sighting *sighting);
+struct ds_segment replica_readable(const struct replica *replica);
 
 /* Prints why the server's answer is of no use, and returns false. */
-bool sighting_complain(const struct sighting *sighting, const char *reason);
+bool replica_report_fault(const struct replica *replica, const char *reason);
 
 /* Once this is true, the search stops. A long visit should too. */
 bool servers_out_of_time(void);

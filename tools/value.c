@@ -4,7 +4,7 @@
 #include <err.h>
 
 #include "adapter/codec.h"
-#include "tools/text.h"
+#include "common/text.h"
 
 enum form {
     FORM_OTHER, /* libpmix describes it */
@@ -89,91 +89,91 @@ static int64_t signed_at(const void *item, size_t size)
     return (int64_t)((unsigned_at(item, size) ^ sign) - sign);
 }
 
-static void write_description(struct json *json, const char *name, const pmix_value_t *value)
+static json_object *description_json(const pmix_value_t *value)
 {
     char *text = NULL;
     if (value->type != PMIX_UNDEF)
         PMIx_Data_print(&text, "", (void *)value, PMIX_VALUE);
-    json_string(json, name, text);
+    json_object *json = json_string(text);
     free(text);
+    return json;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): arrays nest no deeper than libpmix recursed to unpack them. */
 
-static void write_typed(struct json *json, const pmix_value_t *value);
-static void write_array(struct json *json, const char *name, const pmix_data_array_t *array);
+static void write_typed(json_object *json, const pmix_value_t *value);
+static json_object *array_json(const pmix_data_array_t *array);
 
-static void write_item(struct json *json, const char *name, struct shape shape, const void *item)
+static json_object *item_json(struct shape shape, const void *item)
 {
     const pmix_byte_object_t *bytes = item;
     const pmix_proc_t *proc = item;
     const pmix_info_t *info = item;
     switch (shape.form) {
     case FORM_SIGNED:
-        return json_int(json, name, signed_at(item, shape.size));
+        return json_int(signed_at(item, shape.size));
     case FORM_UNSIGNED:
-        return json_uint(json, name, unsigned_at(item, shape.size));
+        return json_uint(unsigned_at(item, shape.size));
     case FORM_BOOL:
-        return json_bool(json, name, unsigned_at(item, shape.size) != 0);
+        return json_boolean(unsigned_at(item, shape.size) != 0);
     case FORM_REAL:
-        return json_double(
-            json, name, shape.size == sizeof(float) ? *(const float *)item : *(const double *)item);
+        return json_double(shape.size == sizeof(float) ? *(const float *)item
+                                                       : *(const double *)item);
     case FORM_STRING:
-        return json_string(json, name, *(char *const *)item);
+        return json_string(*(char *const *)item);
     case FORM_BYTES:
-        return json_hex(json, name, bytes->bytes, bytes->size);
+        return json_hex(bytes->bytes, bytes->size);
     case FORM_ARRAY:
-        return write_array(json, name, item);
+        return array_json(item);
     case FORM_OTHER:
-        return json_null(json, name);
+        return NULL;
     default:
         break;
     }
-    json_begin_object(json, name);
+    json_object *json = json_new_object();
     if (shape.form == FORM_PROC) {
-        json_string_n(json, "nspace", proc->nspace, strnlen(proc->nspace, sizeof(proc->nspace)));
-        json_uint(json, "rank", proc->rank);
+        json_set(json, "nspace",
+                 json_string_n(proc->nspace, strnlen(proc->nspace, sizeof(proc->nspace))));
+        json_set(json, "rank", json_uint(proc->rank));
     } else if (shape.form == FORM_INFO) {
-        json_string_n(json, "key", info->key, strnlen(info->key, sizeof(info->key)));
+        json_set(json, "key", json_string_n(info->key, strnlen(info->key, sizeof(info->key))));
         write_typed(json, &info->value);
     } else {
         write_typed(json, item);
     }
-    json_end_object(json);
+    return json;
 }
 
-static void write_array(struct json *json, const char *name, const pmix_data_array_t *array)
+static json_object *array_json(const pmix_data_array_t *array)
 {
     struct shape shape = shape_of(array->type);
     if (shape.form == FORM_OTHER && array->size > 0)
-        return write_description(json, name,
-                                 &(pmix_value_t){PMIX_DATA_ARRAY, .data.darray = (void *)array});
-    json_begin_array(json, name);
+        return description_json(&(pmix_value_t){PMIX_DATA_ARRAY, .data.darray = (void *)array});
+    json_object *json = json_new_array();
     for (size_t i = 0; array->array && i < array->size; i++)
-        write_item(json, NULL, shape, (const char *)array->array + i * shape.size);
-    json_end_array(json);
+        json_append(json, item_json(shape, (const char *)array->array + i * shape.size));
+    return json;
 }
 
-static void write_content(struct json *json, const char *name, const pmix_value_t *value)
+static json_object *content_json(const pmix_value_t *value)
 {
     struct shape shape = shape_of(value->type);
     bool is_pointer = shape.form == FORM_PROC || shape.form == FORM_ARRAY;
     if (shape.form == FORM_OTHER || shape.form == FORM_VALUE || shape.form == FORM_INFO)
-        write_description(json, name, value);
-    else if (is_pointer && !value->data.ptr)
-        json_null(json, name);
-    else
-        write_item(json, name, shape, is_pointer ? value->data.ptr : &value->data);
+        return description_json(value);
+    if (is_pointer && !value->data.ptr)
+        return NULL;
+    return item_json(shape, is_pointer ? value->data.ptr : &value->data);
 }
 
-static void write_typed(struct json *json, const pmix_value_t *value)
+static void write_typed(json_object *json, const pmix_value_t *value)
 {
-    json_string(json, "type", type_name(value->type).text);
-    write_content(json, "value", value);
+    json_set(json, "type", json_string(type_name(value->type).text));
+    json_set(json, "value", content_json(value));
     /* JSON cannot hold such a string's bytes. */
     const char *string = value->type == PMIX_STRING ? value->data.string : NULL;
     if (string && !text_is_utf8(string, strlen(string)))
-        json_hex(json, "hex", string, strlen(string));
+        json_set(json, "hex", json_hex(string, strlen(string)));
 }
 
 /* NOLINTEND(misc-no-recursion) */
@@ -189,38 +189,37 @@ static bool decode(struct ds_bytes bytes, bool may_unpack, pmix_value_t *value)
     bytes.data = memcpy(copy, bytes.data, bytes.size);
     pmix_status_t status = decode_value(bytes, value);
     free(copy);
-    if (value->type != (bytes.tag & ~TAG_PACKED))
+    if (value->type != type_in_tag(bytes.tag))
         return false; /* libpmix passes over a type that it does not know */
     if (status == PMIX_SUCCESS && value->type == PMIX_COMPRESSED_STRING)
         status = expand_string(value);
     return status == PMIX_SUCCESS;
 }
 
-void value_write(struct json *json, struct ds_bytes bytes, bool may_unpack)
+void value_write(json_object *json, struct ds_bytes bytes, bool may_unpack)
 {
     pmix_value_t value;
     if (decode(bytes, may_unpack, &value)) {
         write_typed(json, &value);
         PMIX_VALUE_DESTRUCT(&value);
     } else {
-        json_string(json, "type", "undecoded");
-        json_hex(json, "value", bytes.data, bytes.size);
+        json_set(json, "type", json_string("undecoded"));
+        json_set(json, "value", json_hex(bytes.data, bytes.size));
     }
 }
 
 void value_print(FILE *out, struct ds_bytes bytes, bool may_unpack)
 {
-    struct json line = {.out = out, .one_line = true};
     pmix_value_t value;
     if (!decode(bytes, may_unpack, &value)) {
         fputs("undecoded ", out);
-        json_hex(&line, NULL, bytes.data, bytes.size);
+        json_print_inline(out, json_hex(bytes.data, bytes.size));
         return;
     }
     fprintf(out, "%s ", type_name(value.type).text);
     if (value.type == PMIX_STRING && value.data.string)
         text_print_quoted(out, value.data.string, strlen(value.data.string));
     else
-        write_content(&line, NULL, &value);
+        json_print_inline(out, content_json(&value));
     PMIX_VALUE_DESTRUCT(&value);
 }

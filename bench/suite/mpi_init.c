@@ -1,5 +1,6 @@
-/* Prints how long the slowest rank spent in MPI_Init, and how many ranks map a segment. It fails
- * unless every rank can reach every other. */
+/* The smallest MPI program, for a simulated job: it prints the size of its world. With --exchange,
+ * for a real job, every rank also sends to every other, and it prints how long the slowest rank
+ * spent in MPI_Init and how many ranks map a segment. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static int maps_segment(void)
     return found;
 }
 
-static void greet_all(int rank, int ranks)
+static void exchange_with_all(int rank, int ranks)
 {
     int sent[ranks], received[ranks];
     for (int peer = 0; peer < ranks; peer++)
@@ -31,21 +32,32 @@ static void greet_all(int rank, int ranks)
             MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
-int main(int argc, char **argv)
+static void print_launch(int rank, int ranks, double milliseconds)
 {
-    double start = seconds_now();
-    MPI_Init(&argc, &argv);
-    double mine = (seconds_now() - start) * 1e3, slowest;
-
-    int rank, ranks, attached = maps_segment(), all_attached;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    greet_all(rank, ranks);
-    MPI_Reduce(&mine, &slowest, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
+    double slowest;
+    int attached = maps_segment(), all_attached;
+    MPI_Reduce(&milliseconds, &slowest, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
     MPI_Reduce(&attached, &all_attached, 1, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
     if (rank == 0)
         printf("{\"ranks\": %d, \"ranks_on_shmstore\": %d, \"mpi_init_ms\": %.3f}\n", ranks,
                all_attached, slowest);
+}
+
+int main(int argc, char **argv)
+{
+    double start = seconds_now();
+    MPI_Init(&argc, &argv);
+    double milliseconds = (seconds_now() - start) * 1e3;
+
+    int rank, ranks;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (argc > 1 && strcmp(argv[1], "--exchange") == 0) {
+        exchange_with_all(rank, ranks);
+        print_launch(rank, ranks, milliseconds);
+    } else if (rank == 0) {
+        printf("{\"ranks\": %d}\n", ranks);
+    }
     MPI_Finalize();
     return EXIT_SUCCESS;
 }

@@ -92,10 +92,22 @@ exported() {
     run -0 exported "$PLUGIN"
     [ "${output%%@*}" = pmix_mca_gds_shmstore_component ]
     [ "${#lines[@]}" = 1 ]
+    run -0 exported "$PLUGIN_BUILD"
+    [ "${output%%@*}" = shmstore_build_1 ]
+    [ "${#lines[@]}" = 1 ]
+}
+
+@test "api: the loader needs only libc, and a build no libpmix" {
+    run -0 readelf --dynamic "$PLUGIN"
+    [ "$(grep NEEDED <<<"$output" | grep -cvE 'lib(c|dl|pthread)\.so|ld-linux')" = 0 ]
+    run -0 readelf --dynamic "$PLUGIN_BUILD"
+    [[ $output == *NEEDED* && $output != *libpmix* && $output != *STATIC_TLS* ]]
 }
 
 @test "api: every call has a manual page" {
-    for call in $(exported "$BUILD/lib/libshmstore.so" | sed 's/@.*//'); do
+    run -0 exported "$BUILD/lib/libshmstore.so"
+    [ "${#lines[@]}" -gt 0 ]
+    for call in "${lines[@]%%@*}"; do
         [ -f "$SOURCE/man/$call.3" ]
         grep -q "$call(" "$SOURCE/man/shmstore_open.3"
     done

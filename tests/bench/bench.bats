@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# get-latency and `make bench` measure what they claim to. Nothing here judges a time.
+# get-latency measures what it claims to. Nothing here judges a time.
 # shellcheck disable=SC2016,SC2154 # jq and inner shells expand these; run sets stderr
 
 load ../tools/tools
@@ -22,8 +22,9 @@ refused() {
     holds '["hash", "shmstore", "shmstore-nodirect"] - [.stores[].name] == [] and all(.stores[];
         .served_by == (.name | rtrimstr("-nodirect")) and .values_checked_percent == 100 and
         (.view_ns != null) == (.served_by == "shmstore") and
-        ([.[("repeated", "random", "job_key", "node_key", "miss", "floor") + ("_ns", "_p99_ns")],
-          .init_ms, .fence_ms, .read_peers_ms, .node_pss_mib] | all(type == "number")))'
+        ([.[("repeated", "random", "job_key", "node_key", "miss", "array", "floor") +
+            ("_ns", "_p99_ns")],
+          .init_ms, .fence_ms, .read_peers_ms, .node_pss_mib, .random_over_array] | all(type == "number")))'
     holds '.stores | INDEX(.name) | .hash.client_mapped_mib == 0 and
         .shmstore.client_mapped_mib > 0 and .hash.over_shmstore.repeated_ns > 0'
 }
@@ -82,28 +83,13 @@ refused() {
 @test "get-latency: a mistake in the options is named" {
     refused "--ranks takes a whole number" --ranks many
     refused "--time-limit takes a plain number" --time-limit 2m
-    refused "unknown or ambiguous option '--fast'" --fast
+    refused "unknown option '--fast'" --fast
+    refused "--register-as takes maps, prrte or slurm" --register-as flux
+    refused "--readers and --fences do not go with" --launch-only --fences 2
+    refused "unexpected argument 'hostname': a program must follow '--'" hostname
+    PMIX_NAMESPACE=job PMIX_RANK=0 refused "a program is for a simulated job" -- hostname
     refused "9 local ranks do not fit" --ranks 8 --local-ranks 9
     refused "there is no store 'ds99'" --stores ds99
     SLURM_STEP_NUM_TASKS=2 refused "this job step has no PMIx server"
     PMIX_NAMESPACE=job PMIX_RANK=0 refused "--ranks is for a simulated job" --ranks 8
-}
-
-@test "make bench: every figure and plot is there, and a peer's failure leaves only gaps" {
-    command -v gnuplot >/dev/null || skip "needs gnuplot"
-    cd "$BATS_TEST_TMPDIR"
-    QUICK=1 run -0 --separate-stderr "$SOURCE/bench/suite/run" "$BUILD" .
-    [[ "$output" == *"multiple of the floor"*"MPI_Init on 4 ranks"* ]]
-    [[ "$output" != *"no figure"* ]]
-    for plot in latency read-peers memory mpi-init; do
-        grep -q '>shmstore<' "$plot.svg"
-    done
-
-    fail='(.runs[].stores[] | select(.name == $name)) |= {name, error: "too slow"}'
-    mv results.json whole.json
-    jq --arg name "$(jq -r .peer whole.json)" "$fail" whole.json >results.json
-    run -0 "$SOURCE/bench/suite/report" .
-    [[ "$output" == *"no figure"*"Failed: "*"too slow"* ]]
-    jq --arg name shmstore "$fail" whole.json >results.json
-    run -1 "$SOURCE/bench/suite/report" .
 }

@@ -1,6 +1,6 @@
 # Three nodes and a head, made of namespaces. The test's folder $SHARE appears on all of them as
 # /run/cluster: it holds the installed product, the test programs and the settings.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # `run` sets $stderr
 
 load namespaces
 
@@ -20,7 +20,7 @@ fill_share() {
     SHARE="$BATS_TEST_TMPDIR/share"
     mkdir -p "$SHARE/bin" "$SHARE/etc" "$SHARE/log"
     cp -a "$BUILD"/{bin,lib} "$SHARE"
-    cp "$JOB" "$COUNT_GETS" "$BATS_TEST_DIRNAME"/rig/* "$SHARE/bin"
+    cp "$JOB" "$COUNT_GETS" "$BUILD/tests/cluster/overwrite" "$BATS_TEST_DIRNAME"/rig/* "$SHARE/bin"
     cp "$BATS_TEST_DIRNAME"/etc/* "$SHARE/etc"
     chmod -R a+rX "$SHARE"
 }
@@ -52,7 +52,7 @@ pmix_path() {
 # What a site does: the plugin goes into libpmix's own folder, and one line into its settings.
 select_in_parameter_file() {
     cp -rL "$(pmix_path pkglibdir)" "$SHARE/components"
-    cp "$PLUGIN" "$SHARE/components"
+    ln -s "$SHARED/lib/pmix/${PLUGIN##*/}" "$SHARE/components"
     cp -rL "$(pmix_path sysconfdir)" "$SHARE/settings"
     echo "gds = shmstore,hash" >>"$SHARE/settings/pmix-mca-params.conf"
     chmod -R a+rX "$SHARE"
@@ -66,6 +66,12 @@ expect_on_each_node() {
     for node in node1 node2 node3; do
         expect_reports "$1" " host=$node " || return
     done
+}
+
+# For `count-gets overwrite` on COUNT ranks: each read all its values from its segment.
+expect_fences_in_segments() {
+    expect_reports "$1" '^overwrite .* segment=yes$' &&
+        expect_lines "$1" ': [1-9][0-9]+ gets were direct, 0 went to libpmix' "$stderr"
 }
 
 # as_alice [NAME=VALUE...] COMMAND

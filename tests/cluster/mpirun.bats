@@ -32,6 +32,14 @@ on_nodes() {
     expect_direct_gets 6
 }
 
+@test "three nodes: each collecting fence brings the overwritten values into the segment" {
+    for ranks in 3 6; do
+        launch on_nodes "${MPIRUN[@]}" -n "$ranks" count-gets overwrite
+        expect_on_each_node $((ranks / 3))
+        expect_fences_in_segments "$ranks"
+    done
+}
+
 @test "three nodes: direct modex" {
     launch on_nodes "${DIRECT_MODEX[@]}" "${MPIRUN[@]}" -n 6 count-gets job
     expect_on_each_node 2
@@ -58,9 +66,8 @@ on_nodes() {
     expect_on_shmstore 6
 }
 
-@test "three nodes: where only mpirun's node runs shmstore, the other nodes' ranks say so" {
+@test "three nodes: where only mpirun's node runs shmstore, the other nodes' ranks run on hash" {
     [ "$(open_mpi_major)" -lt 6 ] || skip "Open MPI 6 passes the settings on to its daemons"
     launch inside "${SSH[@]}" shmstore run -- "${MPIRUN[@]}" -n 3 job
-    expect_reports 3 'segment=no$'
-    expect_messages 3 '.* uses hash: the server does not run shmstore'
+    expect_on_hash 3
 }

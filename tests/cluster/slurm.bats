@@ -54,12 +54,32 @@ expect_six_of_alices_ranks() {
     expect_on_shmstore 6
 }
 
+@test "slurm: a job leaves a line in the log on each node, although it is never deregistered" {
+    echo "PMIxEnv=PMIX_MCA_gds_shmstore_enable=1;PMIX_MCA_gds_shmstore_log=$SHARED/log/jobs;$PLUGIN_PATH" \
+        >"$SHARE/etc/mpi.conf"
+    start_slurm
+    launch as_alice "${SRUN[@]}" job
+    expect_on_shmstore 6
+    await jq -es 'length == 3' "$SHARE/log/jobs"
+    jq -es 'sort_by(.host) | map([.host, .uid, .ranks, .local_ranks, .attached]) ==
+        [("node1", "node2", "node3") | [., 4242, 6, 2, 2]]' "$SHARE/log/jobs"
+    "$BUILD/bin/shmstore" report --json "$SHARE/log/jobs" | jq -e '.served_ranks == 6'
+}
+
 @test "slurm: a heterogeneous job" {
     start_slurm_with_shmstore
     launch as_alice srun --quiet --mpi=pmix --nodes=1 --ntasks=1 count-gets job : \
         --nodes=2 --ntasks=4 count-gets job
     expect_reports 5 ' [0-4]/5 .* uid=4242 '
     expect_direct_gets 5
+}
+
+@test "slurm: each collecting fence brings the overwritten values into the segment" {
+    start_slurm_with_shmstore
+    # On any store, Slurm 22.05 can lose a fence that comes while it is still starting the step.
+    launch as_alice "${SRUN[@]}" sh -c 'sleep 1 && exec count-gets overwrite'
+    expect_six_of_alices_ranks
+    expect_fences_in_segments 6
 }
 
 @test "slurm: direct modex" {
@@ -91,7 +111,7 @@ expect_six_of_alices_ranks() {
         launch as_alice PMIX_MCA_gds="$gds" "$PLUGIN_PATH" "${SRUN[@]}" job
         expect_six_of_alices_ranks
         expect_reports 6 'segment=no$'
-        expect_messages 6 '.* uses hash: the server does not run shmstore .*PMIxEnv'
+        expect_messages 1 '.* all ranks use hash: the server does not run shmstore; .*PMIxEnv'
     done
 }
 
@@ -119,5 +139,5 @@ expect_six_of_alices_ranks() {
 @test "slurm: shmstore check names the cure when the server lacks the user's setting" {
     start_slurm
     run -1 as_alice shmstore run -- "${SRUN[@]}" shmstore check
-    [[ "$output" == *slurmstepd*mpi.conf*"$PLUGIN_PATH"* ]]
+    [[ "$output" == *slurmstepd*"shmstore enable"*mpi.conf* ]]
 }

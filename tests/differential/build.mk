@@ -1,10 +1,17 @@
-$(BUILD)/tests/differential/scenario: $(call objects,$(addprefix tests/differential/, \
-    scenario.c actions.c describe.c keys.c qualifiers.c stage.c survey.c values.c))
-	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(PMIX_LIBS)
+DIFFERENTIAL := $(BUILD)/tests/differential
+TEST_PROGRAMS += $(addprefix $(DIFFERENTIAL)/,scenario regressions followers \
+    lock_boundaries.so planted_faults.so)
 
-$(BUILD)/tests/differential/followers: $(call objects,tests/differential/followers.c)
-	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(PMIX_LIBS)
+$(DIFFERENTIAL)/scenario: $(call objects,tests/host/layout.c $(addprefix tests/differential/, \
+    scenario.c scripts.c actions.c collectives.c host_actions.c describe.c keys.c qualifiers.c \
+    turns.c survey.c values.c))
+$(DIFFERENTIAL)/regressions: $(call objects,tests/differential/regressions.c)
+$(DIFFERENTIAL)/followers: $(call objects,tests/differential/followers.c)
 
-TEST_PROGRAMS += $(BUILD)/tests/differential/scenario $(BUILD)/tests/differential/followers
+$(addprefix $(DIFFERENTIAL)/,scenario regressions followers):
+	@mkdir -p $(@D)
+	$(LINK) -rdynamic -o $@ $^ $(PMIX_LIBS)
+
+$(DIFFERENTIAL)/%.so: $(BUILD)/obj/tests/differential/%.o
+	@mkdir -p $(@D)
+	$(LINK) -shared -o $@ $^

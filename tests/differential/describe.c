@@ -7,7 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "tests/differential/stage.h"
+#include "tests/differential/turns.h"
 #include "tests/differential/values.h"
 #include "tests/host/must.h"
 
@@ -15,7 +15,7 @@ enum {
     LONGEST_SHOWN = 40
 };
 
-#define WRITE(...) fprintf(stage.transcript, __VA_ARGS__)
+#define WRITE(...) fprintf(scenario.transcript, __VA_ARGS__)
 
 void describe_proc(const pmix_proc_t *proc)
 {
@@ -37,6 +37,15 @@ void describe_key(const char *key)
         WRITE("\t%.4s..%s(%zu)", key, key + length - 4, length);
     else
         WRITE("\t%s", key ?: "NULL");
+}
+
+void describe_scope(pmix_scope_t scope)
+{
+    static const char *const names[] = {[PMIX_LOCAL] = "local",
+                                        [PMIX_REMOTE] = "remote",
+                                        [PMIX_GLOBAL] = "global",
+                                        [PMIX_INTERNAL] = "internal"};
+    WRITE("\t%s", names[scope]);
 }
 
 void describe_status(pmix_status_t status)
@@ -129,7 +138,8 @@ void describe_value(const pmix_value_t *value)
     }
 }
 
-void describe_value_as_sent(const pmix_value_t *value)
+/* A socket rounds floating-point numbers. */
+static void describe_value_as_sent(const pmix_value_t *value)
 {
     pmix_data_buffer_t buffer = pack(value);
     pmix_value_t received = {0};
@@ -137,6 +147,40 @@ void describe_value_as_sent(const pmix_value_t *value)
     describe_value(&received);
     PMIx_Value_destruct(&received);
     free(buffer.base_ptr);
+}
+
+/* Writes such as qualified{colour=2 shape=1}, and gives the value. */
+static const pmix_info_t *describe_qualified_key(const pmix_data_array_t *parts)
+{
+    const pmix_info_t *infos = must_have(parts->array);
+    describe_key(infos->key);
+    for (size_t i = 1; i < parts->size; i++) {
+        WRITE("%s%s=", i == 1 ? "{" : " ", infos[i].key);
+        if (infos[i].value.type == PMIX_STRING)
+            WRITE("%s", infos[i].value.data.string);
+        else
+            WRITE("%u", infos[i].value.data.uint32);
+    }
+    WRITE("}");
+    return infos;
+}
+
+/* The order of the keys in the array of a node, app or rank means nothing. */
+static bool describe_as_set(const pmix_value_t *value)
+{
+    const pmix_data_array_t *array = value->type == PMIX_DATA_ARRAY ? value->data.darray : NULL;
+    const pmix_info_t *infos =
+        array && array->type == PMIX_INFO && array->size ? array->array : NULL;
+    if (!infos || !PMIX_CHECK_RESERVED_KEY(infos->key))
+        return false;
+    uint64_t sum = 0;
+    for (const pmix_info_t *info = infos; info < infos + array->size; info++) {
+        pmix_data_buffer_t buffer = pack(&info->value);
+        sum += XXH64(buffer.base_ptr, buffer.bytes_used, XXH64(info->key, strlen(info->key), 0));
+        free(buffer.base_ptr);
+    }
+    WRITE("\tSET %zu#%016" PRIx64, array->size, sum);
+    return true;
 }
 
 void describe_list(const pmix_value_t *value)
@@ -149,12 +193,36 @@ void describe_list(const pmix_value_t *value)
     const pmix_info_t *entries = value->data.darray->array;
     for (size_t i = 0; entries && i < value->data.darray->size; i++) {
         const pmix_info_t *entry = &entries[i];
-        if (PMIX_CHECK_KEY(entry, PMIX_QUALIFIED_VALUE)) /* as PMIx 6 and 7 list it */
-            entry = must_have(entry->value.data.darray->array);
-        describe_key(entry->key);
-        if (PMIX_CHECK_KEY(entry, PMIX_SERVER_URI))
-            WRITE("\tanother port in each run");
+        if (PMIX_CHECK_KEY(entry, PMIX_QUALIFIED_VALUE))
+            entry = describe_qualified_key(entry->value.data.darray);
         else
+            describe_key(entry->key);
+        if (PMIX_CHECK_KEY(entry, PMIX_SERVER_URI) || PMIX_CHECK_KEY(entry, PMIX_MYSERVER_URI))
+            WRITE("\tanother port in each run");
+        else if (!describe_as_set(&entry->value))
             describe_value(&entry->value);
     }
+}
+
+void begin_write(const char *event, const pmix_proc_t *owner, const char *key, pmix_scope_t scope,
+                 const pmix_value_t *value)
+{
+    begin_line(event);
+    describe_proc(owner);
+    describe_key(key);
+    describe_scope(scope);
+    describe_value(value);
+    describe_value_as_sent(value);
+}
+
+void end_line(pmix_status_t status)
+{
+    describe_status(status);
+    WRITE("\n");
+}
+
+void record_call(const char *event, pmix_status_t status)
+{
+    begin_line(event);
+    end_line(status);
 }

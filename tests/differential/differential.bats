@@ -3,40 +3,60 @@
 
 load ../common
 
-setup_file() {
-    local seed
-    for seed in 0 1 2 3; do
-        "$BATS_TEST_DIRNAME/run" "$seed" >"$BATS_FILE_TMPDIR/$seed" 2>&1 ||
-            touch "$BATS_FILE_TMPDIR/$seed.failed"
-    done
-}
-
-finds_no_difference() {
-    cat "$BATS_FILE_TMPDIR/$1"
-    [ ! -e "$BATS_FILE_TMPDIR/$1.failed" ]
-    grep -qE '^[0-9]{5,} gets, 0 wrong$' "$BATS_FILE_TMPDIR/$1"
+# passes SCRIPT SEED...: the later tests read the reports.
+passes() {
+    run "$BATS_TEST_DIRNAME/run" --script "$@"
+    echo "$output" >>"$BATS_FILE_TMPDIR/reports"
+    [ "$status" = 0 ]
+    [ "$(grep -cE '^[0-9]{4,} gets, 0 wrong$' <<<"$output")" = $(($# - 1)) ]
 }
 
 # A rule is counted where hash gave the answer that docs/answers.md describes, and shmstore the
 # better one.
 rule_was_needed() {
-    grep -E "^ *[0-9]+ $1\$" "$BATS_FILE_TMPDIR"/?
+    grep -E "^ *[0-9]+ $1\$" "$BATS_FILE_TMPDIR/reports"
 }
 
 @test "differential: three nodes, registered with arrays" {
-    finds_no_difference 0
+    passes exchange 0
 }
 
 @test "differential: two nodes, registered with lone keys" {
-    finds_no_difference 1
+    passes exchange 1
 }
 
 @test "differential: three nodes, registered with maps only" {
-    finds_no_difference 2
+    passes exchange 2
 }
 
 @test "differential: one node" {
-    finds_no_difference 3
+    passes exchange 3
+}
+
+@test "differential: a rank without the plugin connects again after the host's update" {
+    passes exchange 4
+}
+
+@test "differential: a get names no rank, after the caller has deleted its own value" {
+    ((PMIX_MAJOR >= 7)) || skip "only PMIx 7 deletes values"
+    passes exchange 6
+}
+
+@test "differential: refreshes, qualified values and the host's updates" {
+    passes updates 0 1 2
+}
+
+@test "differential: a rank moves to another node" {
+    passes move 0 1 2
+}
+
+@test "differential: irregular registrations, as ranks, tools and the host see them" {
+    passes registration 0 1 2 3 8 9
+}
+
+@test "differential: segments are abandoned at different points" {
+    passes fallback 0 1 2 3 6
+    grep -E 'were delayed up to [1-9][0-9]* times' <<<"$output"
 }
 
 @test "unlike hash: an optional get finds what has reached the node" {
@@ -49,6 +69,7 @@ rule_was_needed() {
 
 @test "unlike hash: a running rank sees the host's updates" {
     rule_was_needed host-update
+    rule_was_needed realm-update
 }
 
 @test "unlike hash: a get without a rank does not depend on earlier gets" {

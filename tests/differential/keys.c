@@ -1,8 +1,9 @@
 #include "tests/differential/keys.h"
 
+#include <pmix_version.h>
 #include <string.h>
 
-#include "tests/differential/stage.h"
+#include "tests/differential/turns.h"
 #include "tests/differential/values.h"
 #include "tests/host/must.h"
 
@@ -22,7 +23,7 @@ static const char *const host_keys[] = {
     PMIX_APPNUM, PMIX_APP_SIZE, PMIX_APPLDR, PMIX_APP_ARGV, PMIX_WDIR, PMIX_PSET_NAME, "host.app",
     /* rank */
     PMIX_GLOBAL_RANK, PMIX_APP_RANK, PMIX_LOCAL_RANK, PMIX_NODE_RANK, PMIX_LOCALITY_STRING,
-    PMIX_LOCALITY, PMIX_CPUSET, "host.rank",
+    PMIX_LOCALITY, PMIX_CPUSET, "host.rank", "host.some",
     /* later */ PMIX_GROUP_CONTEXT_ID, KEY_ADDED};
 
 static const char *const node_keys[] = {PMIX_HOSTNAME_ALIASES, PMIX_LOCAL_PEERS, PMIX_LOCAL_SIZE,
@@ -32,10 +33,21 @@ static const char *const node_keys[] = {PMIX_HOSTNAME_ALIASES, PMIX_LOCAL_PEERS,
 /* The last is PMIX_VERSION_NUMERIC, which PMIx 4 lacks. */
 static const char *const made_up_keys[] = {PMIX_RANK, PMIX_PROCID, "pmix.vers.num"};
 
-static const char *const other_keys[] = {KEY_OF_ONE_RANK, KEY_HUGE, KEY_TOPOLOGY, KEY_QUALIFIED,
-                                         KEY_PRIVATE,     "absent", "globa",      NULL};
+static const char *const other_keys[] = {KEY_OF_ONE_RANK, KEY_HUGE, KEY_TOPOLOGY, KEY_PRIVATE,
+                                         "absent",        "globa",  NULL};
 
-static struct key *add(const char *name, enum key_kind kind, pmix_scope_t scope)
+/* The first three are a node's. */
+static const char *const updated_keys[] = {PMIX_NODE_SIZE,  PMIX_AVAIL_PHYS_MEMORY,
+                                           "host.node",     PMIX_APP_SIZE,
+                                           PMIX_WDIR,       PMIX_PSET_NAME,
+                                           "host.app",      PMIX_RM_NAME,
+                                           PMIX_RM_VERSION, "host.session",
+                                           PMIX_MAPBY,      "host.rank",
+                                           PMIX_NODE_RANK,  KEY_ADDED};
+
+const char *const bulk_keys[] = {"bulk0", "bulk1", "bulk2", "bulk3", "bulk4"};
+
+static struct key *add(const char *name, unsigned kind, pmix_scope_t scope)
 {
     keys[key_count] = (struct key){.name = name, .kind = kind, .scope = scope};
     return &keys[key_count++];
@@ -59,7 +71,10 @@ static void add_changing_keys(void)
     add("internal", KEY_CHANGING, PMIX_INTERNAL);
     add("any scope", KEY_CHANGING, PMIX_SCOPE_UNDEF);
     add("cl\xc3\xa9 %s", KEY_CHANGING, PMIX_GLOBAL);
-    add("pmix.users", KEY_CHANGING, PMIX_GLOBAL);
+    /* A server on 4.2 fails a commit with a reserved key that it does not know. Its own ranks never
+     * send one. */
+    if (scenario.server_release >= 0x50000 || PMIX_VERSION_MAJOR < 5)
+        add("pmix.users", KEY_CHANGING, PMIX_GLOBAL);
     for (size_t i = 0; i < COUNT(lengths); i++) {
         add(key_of_length(lengths[i], 'a'), KEY_CHANGING, i % 2 ? PMIX_GLOBAL : PMIX_LOCAL);
         add(key_of_length(lengths[i], 'b'), KEY_CHANGING, i % 2 ? PMIX_REMOTE : PMIX_GLOBAL);
@@ -69,7 +84,8 @@ static void add_changing_keys(void)
 void keys_init(void)
 {
     for (size_t type = 0; type < value_type_count; type++)
-        add(value_type_name(type), KEY_TYPED, PMIX_GLOBAL)->type = type;
+        if (value_type_suits_server(type))
+            add(value_type_name(type), KEY_TYPED, PMIX_GLOBAL)->type = type;
     add_changing_keys();
     for (size_t i = 0; i < COUNT(host_keys); i++)
         add(host_keys[i], KEY_HOST, PMIX_SCOPE_UNDEF);
@@ -80,4 +96,9 @@ void keys_init(void)
     for (size_t i = 0; i < COUNT(other_keys); i++)
         add(other_keys[i], KEY_OTHER, PMIX_SCOPE_UNDEF);
     add(key_of_length(PMIX_MAX_KEYLEN + 1, 'a'), KEY_OTHER, PMIX_SCOPE_UNDEF);
+    add(KEY_QUALIFIED, KEY_OTHER | KEY_WITH_QUALIFIERS, PMIX_SCOPE_UNDEF);
+    for (struct key *key = keys; key < keys + key_count; key++)
+        for (size_t i = 0; key->name && i < COUNT(updated_keys); i++)
+            if (strcmp(key->name, updated_keys[i]) == 0)
+                key->kind |= KEY_UPDATED | (i < 3 ? KEY_OF_NEW_NODE : 0);
 }

@@ -9,26 +9,34 @@ enum key_kind {
     KEY_CHANGING = 2, /* now and then gets a new value of any type */
     KEY_HOST = 4,     /* registered by the host, derived by libpmix, or reserved and absent */
     KEY_OTHER = 8,    /* put at one particular step, or never */
-    KEY_ANY = 15
+    KEY_ANY = 15,
+    KEY_WITH_QUALIFIERS = 16, /* also a KEY_OTHER */
+    KEY_UPDATED = 32,         /* a KEY_HOST that the host stores again */
+    KEY_OF_NEW_NODE = 64      /* one of those, which it gives to a node that it adds */
 };
 
 #define KEY_OF_ONE_RANK "one rank's"
 #define KEY_HUGE "huge"
 #define KEY_TOPOLOGY "topology"
 #define KEY_QUALIFIED "qualified"
-#define KEY_QUALIFIER "colour"
+#define KEY_FOR_OTHER_JOB "for the other job"
 #define KEY_PRIVATE "private"
 #define KEY_ADDED "host.added"
 
 struct key {
     const char *name; /* NULL asks for all keys */
-    enum key_kind kind;
+    unsigned kind;
     pmix_scope_t scope; /* PMIX_SCOPE_UNDEF: another one at each put */
     bool implies_node;  /* libpmix looks up the rank's node first */
     bool is_made_up;    /* by some libpmix, which then asks no store */
     size_t type;        /* of a typed key: see value_make */
 };
 
+enum {
+    BULK_SIZE = 12000
+};
+
+extern const char *const bulk_keys[];
 extern struct key keys[];
 extern size_t key_count;
 

@@ -6,7 +6,7 @@ load ../common
 setup() {
     LOG="$BATS_TEST_TMPDIR/requests"
     LAUNCH=("$BUILD/tests/host/launch" --nodes 3 --ranks 3 --modex-log "$LOG" --)
-    export PMIX_MCA_gds_base_verbose=1
+    export PMIX_MCA_gds_shmstore_verbose=1
 }
 
 each_node_asked_once_for_each_remote_rank() {

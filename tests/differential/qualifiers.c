@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "tests/differential/keys.h"
-#include "tests/differential/stage.h"
+#include "tests/differential/turns.h"
 #include "tests/host/job.h"
 #include "tests/host/must.h"
 
@@ -47,9 +46,15 @@ static const struct word {
     {"session", PMIX_SESSION_INFO, FLAG(true), 0},
     {"hostname=node0", PMIX_HOSTNAME, TEXT("node0"), 0},
     {"hostname=node1", PMIX_HOSTNAME, TEXT("node1"), 0},
+    {"hostname=node2", PMIX_HOSTNAME, TEXT("node2"), 0},
+    {"hostname=node9", PMIX_HOSTNAME, TEXT("node9"), 0},
+    {"hostname=alias1", PMIX_HOSTNAME, TEXT("alias1"), 0},
+    {"hostname=other2", PMIX_HOSTNAME, TEXT("other2"), 0},
     {"hostname=nowhere", PMIX_HOSTNAME, TEXT("nowhere"), 0},
     {"nodeid=0", PMIX_NODEID, NUMBER(0), 0},
     {"nodeid=1", PMIX_NODEID, NUMBER(1), 0},
+    {"nodeid=3", PMIX_NODEID, NUMBER(3), 0},
+    {"nodeid=9", PMIX_NODEID, NUMBER(9), 0},
     {"nodeid=99", PMIX_NODEID, NUMBER(99), 0},
     {"appnum=0", PMIX_APPNUM, NUMBER(0), 0},
     {"appnum=1", PMIX_APPNUM, NUMBER(1), 0},
@@ -60,8 +65,11 @@ static const struct word {
     {"scope=remote", PMIX_DATA_SCOPE, SCOPE(PMIX_REMOTE), 0},
     {"scope=global", PMIX_DATA_SCOPE, SCOPE(PMIX_GLOBAL), 0},
     {"scope=internal", PMIX_DATA_SCOPE, SCOPE(PMIX_INTERNAL), 0},
-    {"colour=1", KEY_QUALIFIER, NUMBER(1), PMIX_INFO_QUALIFIER},
-    {"colour=2", KEY_QUALIFIER, NUMBER(2), PMIX_INFO_QUALIFIER},
+    {"colour=1", "colour", NUMBER(1), PMIX_INFO_QUALIFIER},
+    {"colour=2", "colour", NUMBER(2), PMIX_INFO_QUALIFIER},
+    {"shape=1", "shape", NUMBER(1), PMIX_INFO_QUALIFIER},
+    {"shape=2", "shape", NUMBER(2), PMIX_INFO_QUALIFIER},
+    {"size=big", "size", TEXT("big"), PMIX_INFO_QUALIFIER},
 };
 
 static void add_info(struct qualifiers *qualifiers, const char *text)
@@ -92,6 +100,8 @@ struct qualifiers qualifiers_parse(const char *words)
     for (char *word; (word = strtok_r(rest, " ", &rest));) {
         if (strcmp(word, "nb") == 0)
             qualifiers.nonblocking = true;
+        else if (strcmp(word, "host") == 0)
+            qualifiers.by_host = true;
         else if (strcmp(word, "plain") != 0)
             add_info(&qualifiers, word);
     }

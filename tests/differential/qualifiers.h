@@ -12,6 +12,7 @@ struct qualifiers {
     pmix_info_t info[MAX_QUALIFIERS];
     size_t count;
     bool nonblocking; /* PMIx_Get_nb */
+    bool by_host;     /* The host calls PMIx_Get in the server. */
     bool never_waits; /* whether or not the value exists */
     bool names_realm;
     bool has_storage; /* PMIX_GET_STATIC_VALUES */

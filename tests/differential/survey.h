@@ -16,6 +16,28 @@ void survey_cluster(unsigned roles);
 void survey_refreshing(unsigned roles);
 
 /* Gets that make libpmix file the server's reply under the wrong rank or scope. They come last. */
-void survey_recklessly(unsigned roles);
+void survey_odd_requests(unsigned roles);
+
+/* A few of each of the usual gets, for jobs of many ranks. */
+void survey_briefly(unsigned roles);
+
+void survey_refreshing_registered_keys(unsigned roles);
+void survey_qualified(unsigned roles);
+void survey_refreshing_qualified(unsigned roles);
+
+/* Gets of the keys that the host stores again, in every realm. */
+void survey_updates(unsigned roles);
+
+/* Gets of what the host has registered and libpmix has derived, and the two PMIx_Resolve calls. */
+void survey_registration(unsigned roles);
+
+/* The same, and some puts, as the host sees them in its server. */
+void survey_host(unsigned roles);
+
+/* Gets of every rank's value from put_for_other_job. The tester demands that they are direct. */
+void survey_other_job(unsigned roles);
+
+/* A blocking get of every rank's value from commit_bulk. All ranks can do this at once. */
+void fetch_bulk(unsigned number);
 
 #endif

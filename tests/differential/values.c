@@ -4,7 +4,7 @@
 #include <pmix_version.h>
 #include <string.h>
 
-#include "tests/differential/stage.h"
+#include "tests/differential/turns.h"
 #include "tests/host/must.h"
 
 #define obstack_chunk_alloc malloc
@@ -40,7 +40,7 @@ static void *noise(size_t size)
 {
     char *bytes = reserve(size + sizeof(uint64_t));
     for (size_t at = 0; at < size; at += sizeof(uint64_t))
-        memcpy(bytes + at, &(uint64_t){stage_random()}, sizeof(uint64_t));
+        memcpy(bytes + at, &(uint64_t){next_random()}, sizeof(uint64_t));
     return bytes;
 }
 
@@ -55,7 +55,7 @@ static char *text(size_t length)
 
 static uint16_t number(void)
 {
-    return stage_random();
+    return next_random();
 }
 
 static pmix_proc_t *proc(void)
@@ -234,6 +234,11 @@ static const struct {
 #undef X
 };
 
+#define ONE_MORE(...) +1 /* NOLINT(bugprone-macro-parentheses) */
+enum {
+    NEWER_SHAPES = 0 SHAPES_SINCE_6(ONE_MORE) SHAPES_SINCE_7(ONE_MORE)
+};
+
 const size_t value_type_count = COUNT(shapes) + COUNT(scalars);
 
 const char *value_type_name(size_t type)
@@ -251,8 +256,21 @@ pmix_value_t value_make(size_t type)
     return value;
 }
 
+/* A server cannot take a type that is newer than itself. To PMIx 7 the first type means a deletion,
+ * of which it does not tell older ranks. */
+bool value_type_suits_server(size_t type)
+{
+    unsigned server_major = scenario.server_release >> 16;
+    if (server_major < PMIX_VERSION_MAJOR)
+        return type >= COUNT(shapes) || type < COUNT(shapes) - NEWER_SHAPES;
+    return type != 0 || server_major < 7 || PMIX_VERSION_MAJOR >= 7;
+}
+
 /* Mostly byte objects, as in real jobs. Never the first type: to PMIx 7 it means a deletion. */
 pmix_value_t value_make_any(void)
 {
-    return number() % 2 ? make_bytes() : value_make(1 + number() % (value_type_count - 1));
+    if (number() % 2)
+        return make_bytes();
+    size_t type = 1 + number() % (value_type_count - 1);
+    return value_type_suits_server(type) ? value_make(type) : make_bytes();
 }

@@ -4,7 +4,7 @@
 load ../common
 
 setup() {
-    [ "$(uname -m)" = x86_64 ] || skip "the direct get is for x86-64"
+    [[ $(uname -m) =~ x86_64|aarch64 ]] || skip "the direct get is for x86-64 and aarch64"
     export PMIX_MCA_gds=shmstore
     DIRECT="$BUILD/tests/direct"
     JOB=("$BUILD/tests/host/launch" --nodes 2 --ranks 2 --)

@@ -1,6 +1,9 @@
 /* rank [before|after lazy|now LIBRARY]: makes gets on threads that the kernel kills for any system
- * call. They come from the library, opened before or after PMIx_Init, or else from the program. */
+ * call. They come from the library, opened before or after PMIx_Init, or else from the program.
+ * qemu-user has no seccomp. With TRACED set, a thread instead calls getppid before its gets and
+ * ppoll after them, and the trace must show nothing between the two. */
 #include <dlfcn.h>
+#include <poll.h>
 #include <pthread.h>
 #include <seccomp.h>
 #include <stdatomic.h>
@@ -15,10 +18,12 @@
 enum {
     THREADS = 3,
     ROUNDS = 200,
+    TRACED_ROUNDS = 20,
 };
 
 static __typeof__(run_gets) *gets_to_run;
 static pmix_proc_t self;
+static bool traced;
 static atomic_int finished;
 static _Atomic(const char *) wrong;
 
@@ -27,24 +32,32 @@ static void *run_without_kernel(void *filter)
     /* The thread's heap is made now. No get has run yet, so the first one counts too. */
     void *volatile room = malloc(32 << 10);
     free(room);
-    if (seccomp_load(filter) != 0)
+    if (traced)
+        getppid();
+    else if (seccomp_load(filter) != 0)
         errx(1, "cannot load the filter");
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < (traced ? TRACED_ROUNDS : ROUNDS); round++) {
         const char *key = gets_to_run(&self);
         if (key != NULL)
             wrong = key;
     }
     finished++;
     for (;;) /* ending the thread would take calls that must stay forbidden */
-        pause();
+        ppoll(NULL, 0, NULL, NULL);
+}
+
+static scmp_filter_ctx make_filter(void)
+{
+    scmp_filter_ctx filter = must_have(seccomp_init(SCMP_ACT_KILL_PROCESS));
+    if (seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(ppoll), 0) != 0)
+        errx(1, "cannot make the filter");
+    return filter;
 }
 
 static void start_thread(void)
 {
     pthread_t thread;
-    scmp_filter_ctx filter = must_have(seccomp_init(SCMP_ACT_KILL_PROCESS));
-    if (seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(pause), 0) != 0 ||
-        pthread_create(&thread, NULL, run_without_kernel, filter) != 0)
+    if (pthread_create(&thread, NULL, run_without_kernel, traced ? NULL : make_filter()) != 0)
         errx(1, "cannot start a thread");
 }
 
@@ -72,6 +85,7 @@ static void exchange(void)
 int main(int argc, char **argv)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    traced = getenv("TRACED") != NULL;
     gets_to_run = run_gets;
     open_library_if("before", argc, argv);
     MUST(PMIx_Init(&self, NULL, 0));
@@ -89,6 +103,6 @@ int main(int argc, char **argv)
     MUST(PMIx_Finalize(NULL, 0));
     if (gets_to_run(&self) == NULL)
         errx(1, "gets were answered after PMIx_Finalize");
-    puts("no system call");
+    puts(traced ? "right answers" : "no system call");
     return 0;
 }

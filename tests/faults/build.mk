@@ -1,26 +1,27 @@
 FAULTS := $(BUILD)/tests/faults
-FAULTS_RANK := tests/faults/rank.c tests/faults/exchange.c
-FAULTS_PRELOADS := $(addprefix $(FAULTS)/,fail.so other_release.so reserve.so)
+FAULTS_RANK := tests/faults/rank.c tests/faults/exchange.c tests/faults/visits.c
+FAULTS_PRELOADS := $(addprefix $(FAULTS)/,fail.so hanging_log.so reserve.so use_up_tls.so)
 FAULTS_PROGRAMS := $(FAULTS_PRELOADS) \
-    $(addprefix $(FAULTS)/,rank rank-asan succession peer forbid other_format.so)
+    $(addprefix $(FAULTS)/,rank rank-asan succession spoilt_fence peer forbid other_format.so tls_block.so)
 TEST_PROGRAMS += $(FAULTS_PROGRAMS)
 
 $(FAULTS)/rank: $(call objects,$(FAULTS_RANK))
 $(FAULTS)/rank-asan: $(call objects,$(addprefix asan/,$(FAULTS_RANK)))
-$(FAULTS)/succession: $(call objects,tests/faults/succession.c) $(BUILD)/tests/host/libhost.a
+$(FAULTS)/succession $(FAULTS)/spoilt_fence: $(FAULTS)/%: $(BUILD)/obj/tests/faults/%.o \
+    $(BUILD)/tests/host/libhost.a
 $(FAULTS)/peer: $(call objects,tests/faults/peer.c $(DSTORE_SOURCES))
 $(FAULTS)/forbid: $(call objects,tests/faults/forbid.c)
 $(FAULTS)/other_format.so: $(call objects,$(PLUGIN_SOURCES:dstore/%=other_format/dstore/%))
-$(FAULTS_PRELOADS): $(FAULTS)/%.so: $(BUILD)/obj/tests/faults/%.o
+$(FAULTS_PRELOADS) $(FAULTS)/tls_block.so: $(FAULTS)/%.so: $(BUILD)/obj/tests/faults/%.o
 
-$(FAULTS)/rank $(FAULTS)/succession: private FAULTS_FLAGS = $(PMIX_LIBS)
+$(FAULTS)/rank $(FAULTS)/succession $(FAULTS)/spoilt_fence: private FAULTS_FLAGS = $(PMIX_LIBS)
 $(FAULTS)/rank-asan: private FAULTS_FLAGS = $(SANITIZE_asan) $(PMIX_LIBS)
 $(FAULTS)/peer: private FAULTS_FLAGS = $(DSTORE_LIBS)
 $(FAULTS)/forbid: private FAULTS_FLAGS = -lseccomp
 $(FAULTS)/other_format.so: private FAULTS_FLAGS = $(PLUGIN_LDFLAGS) $(PLUGIN_LIBS)
 $(FAULTS)/fail.so: private FAULTS_FLAGS = -shared -Wl,--no-as-needed -lnuma -luring
-$(FAULTS)/other_release.so: private FAULTS_FLAGS = -shared $(PMIX_LIBS)
-$(FAULTS)/reserve.so: private FAULTS_FLAGS = -shared
+$(addprefix $(FAULTS)/,hanging_log.so reserve.so use_up_tls.so tls_block.so): \
+    private FAULTS_FLAGS = -shared
 
 $(FAULTS_PROGRAMS):
 	@mkdir -p $(@D)

@@ -3,6 +3,8 @@
 
 load faults
 
+export GLIBC_TUNABLES=glibc.malloc.tcache_count=0 # cached chunks would count as in use
+
 # held WHEN WHAT: a figure that `succession` printed.
 held() {
     grep "^$1 " <<<"$output" | grep -oP "$2 \K[0-9]+"
@@ -10,18 +12,17 @@ held() {
 
 @test "cleanup: 2,000 jobs pass through one server, while another job lives on" {
     local -A heap growth server
-    export GLIBC_TUNABLES=glibc.malloc.tcache_count=0 # cached chunks would count as in use
     start() {
-        mkdir "$PMIX_MCA_gds"
-        env -C "$PMIX_MCA_gds" succession 2000 "$UID" "$UID" "$RESIDENT" 'exec rank exchange=5000' \
-            >"$PMIX_MCA_gds/out" 2>"$PMIX_MCA_gds/err" &
+        mkdir "on-$PMIX_MCA_gds"
+        env -C "on-$PMIX_MCA_gds" succession 2000 "$UID" "$UID" "$RESIDENT" 'exec rank exchange=5000' \
+            >"$PMIX_MCA_gds.out" 2>"$PMIX_MCA_gds.err" &
         server[$PMIX_MCA_gds]=$!
     }
     replay() {
-        cat "$PMIX_MCA_gds/out" && cat "$PMIX_MCA_gds/err" >&2
+        cat "$PMIX_MCA_gds.out" && cat "$PMIX_MCA_gds.err" >&2
     }
     check() {
-        wait "${server[$PMIX_MCA_gds]}" || { cat "$PMIX_MCA_gds/err" && false; }
+        wait "${server[$PMIX_MCA_gds]}" || { cat "$PMIX_MCA_gds.err" && false; }
         served 2001 replay
         echo "# $PMIX_MCA_gds: $(grep -E '^(early|late)' <<<"$output" | xargs)" >&3
         heap[$PMIX_MCA_gds]=$(held late heap)
@@ -43,6 +44,26 @@ held() {
         on_hash || lines_like 2 "maps 1"
     }
     both check
+}
+
+@test "cleanup: a rank maps each of the jobs that it meets, and lets go when that job ends" {
+    local -A growth
+    local jobs=${VISITS:-200}
+    mkfifo arrived seen
+    check() {
+        rm -f ready 'done'
+        job succession "$jobs" "$UID" "$UID" "exec rank visit=$jobs" \
+            'exec rank exchange=64 each="echo $PMIX_NAMESPACE >arrived; read -r _ <seen"'
+        echo "# $PMIX_MCA_gds: $(grep ^visitor <<<"$output" | xargs)" >&3
+        complaints 0
+        growth[$PMIX_MCA_gds]=$(($(held visitor-late heap) - $(held visitor-early heap)))
+    }
+    both check
+    lines_like 1 "mapped $jobs"
+    (($(held visitor-late segments) == 1))
+    (($(held visitor-late descriptors) == $(held visitor-early descriptors)))
+    # libpmix keeps each job's data, under any store.
+    ((growth[shmstore] <= growth[hash] * 11 / 10))
 }
 
 @test "cleanup: two servers on a node have the same namespace at the same time" {

@@ -3,14 +3,20 @@
 
 load ../common
 
+# install_plugin FOLDER [BUILD]: puts the loader in FOLDER/plugin, with that file as its build.
+install_plugin() {
+    install -D -m 755 -t "$1/plugin" "$PLUGIN"
+    [ $# = 1 ] || install -D -m 755 "$2" "$1/shmstore/${PLUGIN_BUILD##*/}"
+}
+
 # A folder that other users can enter, which the build folder and bats's own may not be.
 setup() {
     STAGE="$(mktemp -d /tmp/faults.XXXXXX)"
     install -d -m 1777 "$STAGE" "$STAGE/tmp"
-    install -d -m 755 "$STAGE"/{bin,plugin,empty}
+    install -d -m 755 "$STAGE"/{bin,empty}
     install -m 755 "$BUILD"/tests/faults/* "$BUILD/tests/host/launch" "$SOURCE/tests/faults/meet" \
         "$STAGE/bin"
-    install -m 755 "$PLUGIN" "$STAGE/plugin"
+    install_plugin "$STAGE" "$PLUGIN_BUILD"
     export STAGE HOME="$STAGE" PATH="$STAGE/bin:$PATH" TMPDIR="$STAGE/tmp"
     export PMIX_MCA_mca_base_component_path="$STAGE/plugin"
     export HWLOC_SYNTHETIC=pu:2 # discovering the machine is most of a short rank's time
@@ -61,6 +67,11 @@ complaints() {
     ! on_hash || expected=0
     [ "${#stderr_lines[@]}" = "$expected" ]
     [ "$(grep -cE "^shmstore: .*${2:-}" <<<"$stderr")" = "$expected" ]
+}
+
+# fallbacks NODES COUNT CAUSE: the server of each node says once that so many ranks use hash, and why.
+fallbacks() {
+    complaints "$1" "job [^ ]+ on node[0-9]+: $2 of [0-9]+ local ranks use hash: .*$3"
 }
 
 # served COUNT COMMAND...: that many ranks read everything from a segment, and stderr is empty.

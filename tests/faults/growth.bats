@@ -28,6 +28,16 @@ grow_with_ring() {
         "${@:2}" launch --nodes 2 -- rank exchange=64 exchange=2000000
 }
 
+@test "growth: a job goes straight into a segment, also on a node where it has no ranks" {
+    check() {
+        served 5 launch --nodes 3 --ranks 1 -- rank spawn=1 exchange=64 \
+            each='read -r _ _ _ server _ </proc/$PPID/stat
+                  echo segments $(ls -l /proc/$server/fd 2>&1 | grep -c memfd:shmstore)'
+        on_hash || lines_like 3 "segments 2"
+    }
+    both check
+}
+
 @test "growth: io_uring on" {
     [ "$(cat /proc/sys/kernel/io_uring_disabled 2>/dev/null || echo 0)" = 0 ] ||
         skip "this machine disables io_uring"
@@ -51,7 +61,7 @@ grow_with_ring() {
 gives_up() {
     job "${@:2}"
     ranks_read 4 "segment hash hash"
-    complaints 2 "$1"
+    fallbacks 2 2 "$1"
 }
 
 @test "growth: past max_size the job goes on with hash, and nothing outdated is read" {
@@ -77,11 +87,11 @@ gives_up() {
         rank exchange=64 exchange=500000 exchange=64
 }
 
-@test "growth: when not even the job's data fits, every rank says so" {
+@test "growth: when not even the job's data fits, each server says so" {
     check() {
         PMIX_MCA_gds_shmstore_max_size=1k job launch --nodes 2 -- rank exchange=64 realms
         ranks_read 4 hash
-        complaints 4 max_size
+        fallbacks 2 2 max_size
     }
     both check
 }

@@ -33,16 +33,16 @@ sweep() {
     export -f inject judge
     for mode in once always; do
         FAIL_MODE=$mode xargs -P 3 -I{} env FAIL_CALL={} bash -c "judge $1" <calls
-    done >verdicts
-    echo "# $1: $(cut -d' ' -f1 verdicts | sort | uniq -c | xargs)" >&3
+    done >outcomes
+    echo "# $1: $(cut -d' ' -f1 outcomes | sort | uniq -c | xargs)" >&3
 
-    run -1 grep ^BAD verdicts
+    run -1 grep ^BAD outcomes
     # Only a lack of heap may end a job, as it does under hash.
-    run -1 grep -vE '^(right|unreached) |^error ([a-z_]*alloc[a-z]*|strn?dup|setenv)@' verdicts
+    run -1 grep -vE '^(right|unreached) |^error ([a-z_]*alloc[a-z]*|strn?dup|setenv)@' outcomes
     # A few stacks depend on timing.
-    (($(grep -c ^unreached verdicts) * 3 < $(wc -l <verdicts)))
+    (($(grep -c ^unreached outcomes) * 3 < $(wc -l <outcomes)))
     for function in "${@:2}"; do
-        grep -q "^right $function@" verdicts
+        grep -q "^right $function@" outcomes
     done
 }
 

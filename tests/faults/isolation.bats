@@ -5,20 +5,19 @@ load faults
 
 @test "isolation: under a root server, a user gets the segments of their own jobs only" {
     require_root "changes the user"
-    local ask='dialect=$(peer inspect | tee /dev/stderr | sed -n "1s/.* //p")
-        for job in resident passing1; do peer attach $job $dialect >&2; done'
+    local ask='peer inspect; for job in resident passing1; do peer attach $job; done'
     neighbours() {
         rm -f ready 'done'
         PMIX_MCA_gds=shmstore job succession 1 1234 "$1" "$RESIDENT" \
-            "rank exchange=64 && { $ask; } 2>&1 | sed 's/: dialect.*//' >seen.$1"
+            "rank exchange=64 && { $ask; } >seen.$1"
         PMIX_MCA_gds=shmstore ranks_read 2 "segment.*"
     }
     neighbours 4321
-    diff seen.4321 - <<<$'inspect passing1\nattach resident: refused\nattach passing1: granted'
+    diff seen.4321 - <<<$'inspect passing1\nattach resident: refused refused\nattach passing1: granted granted'
     for user in 1234 0; do
         neighbours "$user"
         diff "seen.$user" - <<<$'inspect passing1\ninspect resident
-attach resident: granted\nattach passing1: granted'
+attach resident: granted granted\nattach passing1: granted granted'
     done
 }
 

@@ -12,8 +12,7 @@ gets_through() {
     if lines_like 2 "ranks read: segment segment" || on_hash; then
         complaints 0
     else
-        ((${#stderr_lines[@]} >= 1 && ${#stderr_lines[@]} <= 3))
-        complaints "${#stderr_lines[@]}"
+        complaints 1
     fi
 }
 
@@ -51,7 +50,7 @@ sweep_descriptors() {
         job launch --nodes 2 -- rank exchange=64 each='prlimit --pid $PPID --nofile=0:' \
             exchange=500000 exchange=64
         ranks_read 4 "segment hash hash"
-        complaints 4 "Too many open files"
+        complaints 2 "Too many open files; raise ulimit -n"
     }
     both check
 }
@@ -69,16 +68,39 @@ sweep_descriptors() {
             rank exchange=64 once='prlimit --pid $PPID --as=$(($(ps -o vsz= $PPID) * 1024))' \
             exchange=500000
         ranks_read 3 "segment segment" 1 "segment hash"
-        complaints 1 "Cannot allocate memory"
+        fallbacks 1 1 "ulimit -v"
     }
     both check
+}
+
+@test "limits: a rank leaves most of its spare address space to the program" {
+    check() {
+        # 96 MB are spare, the job's values take 64 MB, and the program then needs as much itself.
+        MALLOC_ARENA_MAX=1 job launch --nodes 2 --ranks 16 -- sh -c '
+            [ $PMIX_RANK != 0 ] || set -- spare=96000000 collect=2000000 allocate=64000000
+            exec rank put=2000000 "${@:-collect=2000000}"'
+        lines_like 1 "allocated"
+        fallbacks 1 1 "ulimit -v"
+    }
+    both check
+}
+
+@test "limits: finalize leaves a descriptor alone that the program has put in place of ours" {
+    PMIX_MCA_gds=shmstore served 2 launch -- rank exchange=64 replace finalize replaced
+}
+
+@test "limits: static thread-local storage is used up before PMIx starts" {
+    mkdir blocks
+    for number in $(seq 0 400); do cp bin/tls_block.so "blocks/$number"; done
+    TLS_BLOCKS="$STAGE/blocks" both served 2 env LD_PRELOAD="$STAGE/bin/use_up_tls.so" \
+        launch -- rank "${STEPS[@]}"
 }
 
 @test "limits: a file size limit that leaves no room for any segment" {
     check() {
         job prlimit --fsize=2000 launch -- rank "${STEPS[@]}"
         ranks_read 2 "hash hash"
-        complaints 2 "ulimit -f"
+        fallbacks 1 2 "ulimit -f"
     }
     both check
 }
@@ -96,7 +118,8 @@ sweep_descriptors() {
     check() {
         job forbid "$1" launch -- rank "${STEPS[@]}"
         ranks_read 2 "hash hash"
-        on_hash || [[ $stderr == "shmstore: "*"not permitted"* ]]
+        # Without sendmsg, a rank cannot even tell its server why.
+        complaints 1 "$([ "$1" = sendmsg ] && echo "did not ask" || echo "not permitted")"
     }
     for call in memfd_create fallocate ftruncate getrandom madvise sendmsg shutdown; do
         both check "$call"

@@ -12,18 +12,16 @@ some_fall_back() {
             '"$delay"'
             exec "$@" rank direct=64 realms orders=64 exchange=300000 private=text' - "${@:2}"
         ranks_read 4 "segment segment segment" 2 "hash hash hash"
-        # A server that has heard nothing it understands from a rank says so too, once.
-        complaints $((2 + ${UNHEARD:-0})) "($1|did not ask)"
-        on_hash || [ "$(grep -cE "$1" <<<"$stderr")" = 2 ]
+        fallbacks 2 1 "$1"
     done
 }
 
 @test "mixed: some ranks lack the plugin" {
-    both some_fall_back "not installed" env PMIX_MCA_mca_base_component_path="$STAGE/empty"
+    both some_fall_back "did not ask.*install shmstore" env PMIX_MCA_mca_base_component_path="$STAGE/empty"
 }
 
 @test "mixed: some ranks choose hash" {
-    both some_fall_back PMIX_MCA_gds env PMIX_MCA_gds=hash
+    both some_fall_back "did not ask.*PMIX_MCA_gds" env PMIX_MCA_gds=hash
 }
 
 @test "mixed: some ranks may not receive descriptors" {
@@ -36,26 +34,65 @@ some_fall_back() {
 }
 
 @test "mixed: some ranks know another segment format" {
-    install -D -m 755 bin/other_format.so other/pmix_mca_gds_shmstore.so
-    UNHEARD=2 both some_fall_back "format 1, and the client format 99" \
-        env PMIX_MCA_mca_base_component_path="$STAGE/other"
+    install_plugin other bin/other_format.so
+    both some_fall_back "did not ask" env PMIX_MCA_mca_base_component_path="$STAGE/other/plugin"
+    PMIX_MCA_gds=shmstore job launch --ranks 1 -- env PMIX_MCA_gds_shmstore_verbose=1 \
+        PMIX_MCA_mca_base_component_path="$STAGE/other/plugin" rank exchange=64
+    [[ $stderr == *"job:0 uses hash: the server has segment format 2, and the client format 99"* ]]
 }
 
-@test "mixed: some ranks have a plugin that was built for another libpmix" {
-    UNHEARD=2 both some_fall_back "built for" env LD_PRELOAD="$STAGE/bin/other_release.so"
+@test "mixed: some ranks have the loader, and no build for their libpmix" {
+    install_plugin other
+    both some_fall_back "a build for their libpmix" \
+        env PMIX_MCA_mca_base_component_path="$STAGE/other/plugin"
 }
 
-@test "mixed: the server's plugin was built for another libpmix" {
-    check() {
-        job env LD_PRELOAD="$STAGE/bin/other_release.so" launch -- rank exchange=64 realms
+@test "mixed: the server has no build for its libpmix, or a broken one" {
+    declines() {
+        job env PMIX_MCA_mca_base_component_path="$STAGE/other/plugin" launch -- \
+            rank exchange=64 realms
         ranks_read 2 hash
-        on_hash || [[ $stderr == "shmstore: "*"built for"* ]]
+        complaints 1 "no usable build for PMIx $PMIX_RELEASE: .*$1"
     }
-    both check
+    install_plugin other
+    both declines "none is installed"
+    install_plugin other bin/meet
+    both declines "(file too short|invalid ELF)"
+    install_plugin other bin/tls_block.so
+    both declines "another version of shmstore"
 }
 
 @test "mixed: ranks ask for shmstore, and their server lacks it" {
     PMIX_MCA_gds="hash" job launch --nodes 2 -- env PMIX_MCA_gds=shmstore rank exchange=64 realms
     lines_like 4 "ranks read: hash"
-    PMIX_MCA_gds=shmstore complaints 4 server
+    PMIX_MCA_gds=shmstore complaints 1 "all ranks use hash: the server does not run shmstore"
+}
+
+@test "mixed: once shmstore is enabled, a rank or server without a build is not worth a line" {
+    export PMIX_MCA_gds_shmstore_enable=1
+    install_plugin other
+    run -0 --separate-stderr launch --nodes 2 -- sh -c '
+        [ $PMIX_RANK != 1 ] || PMIX_MCA_mca_base_component_path=$STAGE/other/plugin
+        exec rank exchange=64 realms'
+    lines_like 3 "ranks read: segment"
+    lines_like 1 "ranks read: hash"
+    [ -z "$stderr" ]
+    # The other stores are left out, since shmem2 does not pass these steps.
+    PMIX_MCA_gds=^ds12,ds21,shmem2,shmem3 PMIX_MCA_mca_base_component_path="$STAGE/other/plugin" \
+        run -0 --separate-stderr launch -- rank exchange=64
+    lines_like 2 "ranks read: hash"
+    [ -z "$stderr" ]
+}
+
+@test "mixed: 64 ranks that fall back make one line with their count, and none if quiet" {
+    check() {
+        job launch --ranks 80 --deadline 300 -- sh -c '
+            [ $PMIX_RANK -lt 16 ] || set -- forbid recvmsg
+            exec "$@" rank exchange=64'
+        ranks_read 16 segment 64 hash
+    }
+    PMIX_MCA_gds=shmstore check
+    PMIX_MCA_gds=shmstore fallbacks 1 64 "not permitted"
+    PMIX_MCA_gds=shmstore PMIX_MCA_gds_shmstore_quiet=Yes check
+    [ -z "$stderr" ]
 }

@@ -1,7 +1,7 @@
 /* A peer on the hand-over socket of the server that started it.
  *
- * peer attach NSPACE DIALECT     asks for that job's mailbox
- * peer inspect                   lists the jobs whose segments it is given, with their dialects
+ * peer attach NSPACE             asks for that job's mailbox, as its rank 0 and as a stranger
+ * peer inspect                   lists the jobs whose segments it is given
  * peer silent|flood|nonsense COMMAND...   behaves so on 500 connections while COMMAND runs */
 #include <err.h>
 #include <stdio.h>
@@ -28,12 +28,14 @@ static int ask(struct ds_request *request, struct ds_reply *reply)
     return fd;
 }
 
-static int attach(const char *nspace, const char *dialect)
+static int attach(const char *nspace)
 {
-    struct ds_request request = {.operation = DS_ATTACH, .dialect = strtoul(dialect, NULL, 10)};
+    struct ds_request request = {.operation = DS_ATTACH};
     struct ds_reply reply;
     snprintf(request.nspace, sizeof(request.nspace), "%s", nspace);
-    printf("attach %s: %s\n", nspace, ask(&request, &reply) >= 0 ? "granted" : "refused");
+    printf("attach %s: %s", nspace, ask(&request, &reply) >= 0 ? "granted" : "refused");
+    request.operation = DS_ATTACH_OTHER;
+    printf(" %s\n", ask(&request, &reply) >= 0 ? "granted" : "refused");
     return 0;
 }
 
@@ -46,7 +48,7 @@ static int inspect(void)
         struct ds_error error;
         if (!ds_segment_map(fd, &segment, &error))
             errx(1, "%s", error.text);
-        printf("inspect %s: dialect %u\n", reply.text, segment.header->dialect);
+        printf("inspect %s\n", reply.text);
         memcpy(request.nspace, reply.text, sizeof(request.nspace));
     }
     return 0;
@@ -96,8 +98,8 @@ int main(int argc, char **argv)
     if (address == NULL)
         errx(2, "no server with shmstore started this process");
     name = strndup(address, strcspn(address, ":"));
-    if (argc == 4 && strcmp(argv[1], "attach") == 0)
-        return attach(argv[2], argv[3]);
+    if (argc == 3 && strcmp(argv[1], "attach") == 0)
+        return attach(argv[2]);
     if (argc == 2 && strcmp(argv[1], "inspect") == 0)
         return inspect();
     if (argc < 3)

@@ -7,10 +7,13 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/faults/exchange.h"
+#include "tests/faults/visits.h"
 
 enum {
     THREADS = 4,
@@ -22,6 +25,7 @@ static char sources[4096];
 static pthread_t threads[THREADS];
 static atomic_bool stop_reading, threads_run;
 static pid_t victim;
+static int replaced_fd;
 static const char *private_text;
 
 static void publish(const char *size, bool uneven)
@@ -229,6 +233,62 @@ static void spawn_self(const char *times)
         MUST(PMIx_Spawn(NULL, 0, &app, 1, child));
 }
 
+static void put_only(const char *size)
+{
+    publish(size, false);
+}
+
+static void collect_and_read_one(const char *size)
+{
+    fence(true);
+    check_value((struct round){last_round.number, strtoul(size, NULL, 10), false},
+                self.rank == 1 ? 2 : 1);
+}
+
+static void print_fence_statuses(const char *count)
+{
+    const pmix_info_t collect = {PMIX_COLLECT_DATA, .value = {PMIX_BOOL, .data.flag = true}};
+    for (long i = strtol(count, NULL, 10); i > 0; i--) {
+        publish("1", false);
+        puts(PMIx_Error_string(PMIx_Fence(NULL, 0, &collect, 1)));
+        last_round.number = 0;
+    }
+}
+
+static void leave_spare(const char *bytes)
+{
+    char pages[32];
+    FILE *file = must_have(fopen("/proc/self/statm", "re"));
+    rlim_t limit = strtoul(must_have(fgets(pages, sizeof(pages), file)), NULL, 10) * getpagesize() +
+                   strtoul(bytes, NULL, 10);
+    fclose(file);
+    if (setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}) != 0)
+        err(1, "setrlimit");
+}
+
+static void allocate(const char *bytes)
+{
+    void *volatile memory = must_have(malloc(strtoul(bytes, NULL, 10)));
+    free(memory);
+    puts("allocated");
+}
+
+/* The plugin's mailbox is the rank's only socket of that type. */
+static void replace_descriptor(const char *unused __attribute__((unused)))
+{
+    int type = 0;
+    while (type != SOCK_SEQPACKET && ++replaced_fd < 1000)
+        getsockopt(replaced_fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof(type)});
+    if (type != SOCK_SEQPACKET || dup2(STDOUT_FILENO, replaced_fd) < 0)
+        errx(1, "the plugin has no descriptor to replace");
+}
+
+static void check_replaced(const char *unused __attribute__((unused)))
+{
+    if (close(replaced_fd) != 0)
+        err(1, "the program's descriptor");
+}
+
 static void run_shell(const char *command)
 {
     if (system(command) != 0)
@@ -272,6 +332,14 @@ static const struct step {
     {"direct", exchange_directly},     /* =SIZE, as the first exchange */
     {"group", exchange_in_group},      /* =SIZE */
     {"orders", exchange_in_own_order}, /* =SIZE */
+    {"put", put_only},                 /* =SIZE */
+    {"collect", collect_and_read_one}, /* =SIZE, after put */
+    {"spare", leave_spare},            /* =BYTES of address space */
+    {"allocate", allocate},            /* =BYTES */
+    {"replace", replace_descriptor},   /* the plugin's */
+    {"replaced", check_replaced},      /* is still open */
+    {"fences", print_fence_statuses},  /* =COUNT */
+    {"visit", visit_jobs},             /* =COUNT */
     {"reread", reread},                /* the last exchange */
     {"realms", check_realms},          /* node, app and session keys */
     {"private", store_privately},      /* =TEXT */

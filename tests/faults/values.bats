@@ -28,3 +28,19 @@ load faults
         rank exchange=64 exchange=500000
     [ "$(grep -cE '^shmstore: job:.: (1[6-9]|[2-9][0-9]) gets were direct' <<<"$stderr")" = 4 ]
 }
+
+@test "values: fence data that is cut short at any byte gives the status that it does under hash" {
+    check() {
+        PMIX_MCA_gds_shmstore_verbose=1 job spoilt_fence rank fences=200
+        echo "$output" >"statuses.$PMIX_MCA_gds"
+        on_hash || [[ $stderr =~ [1-9][0-9]*\ gets\ were\ direct ]]
+    }
+    both check
+    diff statuses.hash statuses.shmstore
+    grep -xE '(PMIX_)?SUCCESS' statuses.hash
+}
+
+@test "values: a server with another packing than the usual one stores a fence all the same" {
+    PMIX_MCA_bfrops_base_default_type=2 both served 4 launch --nodes 2 -- \
+        rank exchange=64 orders=64
+}

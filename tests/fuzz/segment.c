@@ -2,7 +2,6 @@
  * heap and no larger than the input, so AddressSanitizer sees any read beyond it. */
 #include <stdlib.h>
 
-#include "dstore/route.h"
 #include "dstore/walk.h"
 
 enum {
@@ -21,11 +20,9 @@ static void read_ends(const void *bytes, size_t size)
 
 static void look_up(unsigned table, uint32_t row, const char *key)
 {
-    struct ds_route route = ds_route_to(segment, table, row);
-    struct ds_key_id id;
     struct ds_bytes found;
-    if (ds_find_key_on_route(segment, route, ds_name_of(key), true, &id) == DS_FOUND &&
-        ds_find_value(segment, table, row, id, &found) == DS_FOUND)
+    ds_prefetch_row(segment, ds_peek_row(segment, table, row));
+    if (ds_lookup(segment, table, row, key, &found) == DS_FOUND)
         read_ends(found.data, found.size);
 }
 
@@ -46,7 +43,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
     segment = (struct ds_segment){memcpy(copy, input, size), size};
     visits = 0;
     for (unsigned table = 0; table < DS_TABLES; table++) {
-        ds_walk_table(segment, table, visit, NULL);
+        for (uint32_t row = 0;
+             ds_walk_row(segment, table, row, visit, NULL) && row < ds_row_limit(segment, table);)
+            row++;
         look_up(table, 0, "key0");
         look_up(table, UINT32_MAX, "key1");
         look_up(table, 1, "unknown");

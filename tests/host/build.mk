@@ -1,10 +1,11 @@
 # libhost.a holds job.h's and server.h's functions, for other small hosts.
-$(BUILD)/tests/host/libhost.a: $(call objects,$(addprefix tests/host/,job.c job_info.c server.c))
+$(BUILD)/tests/host/libhost.a: \
+    $(call objects,$(addprefix tests/host/,job.c job_info.c layout.c server.c))
 	@mkdir -p $(@D)
 	$(AR) rcs $@ $^
 
 $(BUILD)/tests/host/launch: \
-    $(call objects,$(addprefix tests/host/,launch.c hub.c link.c node.c upcalls.c)) \
+    $(call objects,$(addprefix tests/host/,launch.c hub.c link.c node.c requests.c upcalls.c)) \
     $(BUILD)/tests/host/libhost.a
 	$(LINK) -o $@ $^ $(PMIX_LIBS)
 

@@ -8,18 +8,36 @@
 
 #include "tests/host/must.h"
 
+pmix_rank_t job_next_rank_on(const struct job *job, uint32_t node, pmix_rank_t rank)
+{
+    while (rank < job->size && job_node_of(job, rank) != node)
+        rank++;
+    return rank;
+}
+
+uint32_t job_ranks_on(const struct job *job, uint32_t node)
+{
+    uint32_t count = 0;
+    FOR_EACH_RANK_ON(rank, job, node)
+        count++;
+    return count;
+}
+
+void job_register_rank(const struct job *job, pmix_rank_t rank)
+{
+    pmix_proc_t proc;
+    PMIX_LOAD_PROCID(&proc, job->nspace, rank);
+    MUST(PMIx_server_register_client(&proc, job->uid, job->gid, NULL, NULL, NULL));
+}
+
 void job_register(const struct job *job, uint32_t node)
 {
     pmix_data_array_t info = job_info(job, node);
     MUST(PMIx_server_register_nspace(job->nspace, job_ranks_on(job, node), info.array, info.size,
                                      NULL, NULL));
     PMIx_Data_array_destruct(&info);
-
-    for (uint32_t i = 0; i < job_ranks_on(job, node); i++) {
-        pmix_proc_t proc;
-        PMIX_LOAD_PROCID(&proc, job->nspace, job_first_rank_on(job, node) + i);
-        MUST(PMIx_server_register_client(&proc, job->uid, job->gid, NULL, NULL, NULL));
-    }
+    FOR_EACH_RANK_ON(rank, job, node)
+        job_register_rank(job, rank);
 }
 
 void job_deregister(const struct job *job)

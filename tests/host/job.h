@@ -5,23 +5,42 @@
 #include <pmix_server.h>
 #include <sys/types.h>
 
+#include "tests/host/layout.h"
+
 enum job_style {
     JOB_ARRAYS,    /* session, node and app arrays, as PRRTE registers a job */
     JOB_LONE_KEYS, /* lone keys, maps and rank data, without the uid, as Slurm and ORTE do */
     JOB_MAPS_ONLY, /* lone keys and maps: libpmix derives the rank data */
 };
 
+/* Ways in which a registration departs from the regular one. They can be combined. */
+enum job_quirk {
+    JOB_SPARSE = 1,    /* Some ranks have keys that others lack, and some have no data at all. */
+    JOB_COLLIDING = 2, /* The host gives other values than libpmix derives from the maps. */
+    JOB_ALIASES = 4,   /* Nodes have aliases, and the node map uses one. */
+    JOB_ODD_IDS = 8,   /* Node ids are not the positions in the node map. */
+    JOB_REVERSED = 16, /* Ranks come first and in descending order, and realms after the maps. */
+    JOB_MINIMAL = 32   /* Nodes lack PMIX_NODE_SIZE, and apps PMIX_APP_SIZE and PMIX_WDIR. */
+};
+
 enum {
     JOB_SESSION_ID = 7
 };
 
-/* Ranks fill node 0, then node 1, and so on; the apps split them evenly, in order. */
+/* The apps split the ranks evenly, in order. */
 struct job {
     pmix_nspace_t nspace;
     uint32_t size;
     uint32_t ranks_per_node;
     uint32_t apps;
     enum job_style style;
+    enum layout layout;
+    unsigned quirks;
+    struct {
+        bool has_happened;
+        pmix_rank_t rank;
+        uint32_t node;
+    } move; /* of one rank, to another node */
     uid_t uid;
     gid_t gid;
     pmix_proc_t parent; /* who spawned it; an empty namespace if nobody did */
@@ -30,30 +49,30 @@ struct job {
 
 static inline uint32_t job_node_of(const struct job *job, pmix_rank_t rank)
 {
-    return rank / job->ranks_per_node;
+    return job->move.has_happened && job->move.rank == rank
+               ? job->move.node
+               : layout_node_of(job->layout, job->size, job->ranks_per_node, rank);
 }
 
 static inline uint32_t job_node_count(const struct job *job)
 {
-    return job_node_of(job, job->size - 1) + 1;
+    return (job->size - 1) / job->ranks_per_node + 1;
 }
 
-/* A node's ranks end where the next node's begin. */
-static inline pmix_rank_t job_first_rank_on(const struct job *job, uint32_t node)
-{
-    return node < job_node_count(job) ? node * job->ranks_per_node : job->size;
-}
+/* The node's lowest rank from `rank` on, or else the job's size. */
+pmix_rank_t job_next_rank_on(const struct job *job, uint32_t node, pmix_rank_t rank);
+uint32_t job_ranks_on(const struct job *job, uint32_t node);
 
-static inline uint32_t job_ranks_on(const struct job *job, uint32_t node)
-{
-    return job_first_rank_on(job, node + 1) - job_first_rank_on(job, node);
-}
+#define FOR_EACH_RANK_ON(rank, job, node)                                                          \
+    for (pmix_rank_t rank = job_next_rank_on(job, node, 0); (rank) < (job)->size;                  \
+         (rank) = job_next_rank_on(job, node, (rank) + 1))
 
 /* What `node` registers. Release it with PMIx_Data_array_destruct. */
 pmix_data_array_t job_info(const struct job *job, uint32_t node);
 
 /* Registers the namespace and the node's ranks with this process's server. */
 void job_register(const struct job *job, uint32_t node);
+void job_register_rank(const struct job *job, pmix_rank_t rank);
 void job_deregister(const struct job *job);
 
 /* Starts argv, searched in PATH, as that rank and as the job's user. The caller reaps it. */

@@ -6,6 +6,8 @@
 #include "tests/host/must.h"
 #include "tests/host/server.h"
 
+#define NODE_ALIAS "alias%u"
+
 static void add_u32(void *list, const char *key, uint32_t number)
 {
     MUST(PMIx_Info_list_add(list, key, &number, PMIX_UINT32));
@@ -55,13 +57,13 @@ static char *list_ranks(const struct job *job, uint32_t first, uint32_t end)
     char *text;
     size_t size;
     FILE *out = must_have(open_memstream(&text, &size));
-    for (uint32_t node = first; node < end; node++)
-        for (uint32_t i = 0; i < job_ranks_on(job, node); i++)
-            fprintf(out, "%s%u",
-                    i              ? ","
-                    : node > first ? ";"
-                                   : "",
-                    job_first_rank_on(job, node) + i);
+    for (uint32_t node = first; node < end; node++) {
+        const char *separator = node > first ? ";" : "";
+        FOR_EACH_RANK_ON(rank, job, node) {
+            fprintf(out, "%s%u", separator, rank);
+            separator = ",";
+        }
+    }
     fclose(out);
     return text;
 }
@@ -71,8 +73,11 @@ static char *list_nodes(const struct job *job)
     char *text;
     size_t size;
     FILE *out = must_have(open_memstream(&text, &size));
+    /* Only a node's array can tell the other servers of its alias. */
+    bool uses_alias = job->quirks & JOB_ALIASES && job->style == JOB_ARRAYS;
     for (uint32_t node = 0; node < job_node_count(job); node++)
-        fprintf(out, "%s" NODE_NAME, node ? "," : "", node);
+        fprintf(out, uses_alias && node == 1 ? "%s" NODE_ALIAS : "%s" NODE_NAME, node ? "," : "",
+                node);
     fclose(out);
     return text;
 }
@@ -90,6 +95,16 @@ static void add_map(void *list, const char *key, pmix_status_t (*encode)(const c
 static pmix_rank_t app_leader(const struct job *job, uint32_t app)
 {
     return (app * job->size + job->apps - 1) / job->apps;
+}
+
+static uint32_t node_id(const struct job *job, uint32_t node)
+{
+    if (!(job->quirks & JOB_ODD_IDS))
+        return node;
+    /* Two nodes must not share an id, and a node that libpmix first meets in the map gets its
+     * position there. */
+    bool ids_precede_map = job->style == JOB_ARRAYS && !(job->quirks & JOB_REVERSED);
+    return 2 * (job_node_count(job) - node) - 1 + (ids_precede_map ? 0 : job_node_count(job));
 }
 
 static void *add_session_keys(void *list, const struct job *job)
@@ -111,6 +126,10 @@ static void add_job_keys(void *list, const struct job *job)
     add_rank(list, PMIX_NPROC_OFFSET, 0);
     add_text(list, PMIX_MAPBY, "slot");
     add_text(list, "host.job", "job %s", job->nspace);
+    if (job->quirks & JOB_COLLIDING) {
+        add_u32(list, PMIX_NUM_NODES, job_node_count(job) + 1);
+        add_text(list, PMIX_NODE_LIST, "the host's list");
+    }
     add_map(list, PMIX_NODE_MAP, PMIx_generate_regex, list_nodes(job));
     add_map(list, PMIX_PROC_MAP, PMIx_generate_ppn, list_ranks(job, 0, job_node_count(job)));
     if (job->parent.nspace[0])
@@ -120,12 +139,18 @@ static void add_job_keys(void *list, const struct job *job)
 static void *add_node_keys(void *list, const struct job *job, uint32_t node)
 {
     char *peers = list_ranks(job, node, node + 1);
+    uint32_t error = job->quirks & JOB_COLLIDING ? 1 : 0;
     add_text(list, PMIX_HOSTNAME, NODE_NAME, node);
-    add_u32(list, PMIX_NODEID, node);
-    add_text(list, PMIX_LOCAL_PEERS, "%s", peers);
-    add_u32(list, PMIX_LOCAL_SIZE, job_ranks_on(job, node));
-    add_u32(list, PMIX_NODE_SIZE, job_ranks_on(job, node) + node);
-    add_rank(list, PMIX_LOCALLDR, job_first_rank_on(job, node));
+    add_u32(list, PMIX_NODEID, node_id(job, node));
+    if (job->quirks & JOB_ALIASES)
+        add_text(list, PMIX_HOSTNAME_ALIASES, NODE_ALIAS ",other%u", node, node);
+    add_text(list, PMIX_LOCAL_PEERS, "%s%s", peers, error ? ",99" : "");
+    add_u32(list, PMIX_LOCAL_SIZE, job_ranks_on(job, node) + error);
+    if (!(job->quirks & JOB_MINIMAL))
+        add_u32(list, PMIX_NODE_SIZE, job_ranks_on(job, node) + node);
+    add_rank(list, PMIX_LOCALLDR, job_next_rank_on(job, node, 0) + error);
+    if (job->quirks & JOB_SPARSE && node % 2)
+        add_u32(list, PMIX_AVAIL_PHYS_MEMORY, 1000 + node);
     add_text(list, "host.node", "node %u", node);
     free(peers);
     return list;
@@ -134,29 +159,74 @@ static void *add_node_keys(void *list, const struct job *job, uint32_t node)
 static void *add_app_keys(void *list, const struct job *job, uint32_t app)
 {
     add_u32(list, PMIX_APPNUM, app);
-    add_u32(list, PMIX_APP_SIZE, app_leader(job, app + 1) - app_leader(job, app));
+    if (!(job->quirks & JOB_MINIMAL)) {
+        add_u32(list, PMIX_APP_SIZE, app_leader(job, app + 1) - app_leader(job, app));
+        add_text(list, PMIX_WDIR, "/app%u", app);
+    }
     add_rank(list, PMIX_APPLDR, app_leader(job, app));
     add_text(list, PMIX_APP_ARGV, "app%u --flag", app);
-    add_text(list, PMIX_WDIR, "/app%u", app);
     add_text(list, "host.app", "app %u", app);
     return list;
 }
 
-static void *add_rank_keys(void *list, const struct job *job, pmix_rank_t rank)
+static void add_sparse_keys(void *list, const struct job *job, pmix_rank_t rank, uint32_t server)
+{
+    if (job_node_of(job, rank) == server)
+        add_text(list, PMIX_CPUSET, "hwloc:%u", rank);
+    if (rank % 3 == 1)
+        add_u32(list, "host.some", 1000 - 7 * rank);
+    else if (rank % 8 == 2)
+        add_u16(list, "host.some", rank);
+}
+
+/* These follow the regular values of the same keys. */
+static void add_colliding_keys(void *list, const struct job *job, pmix_rank_t rank)
+{
+    if (rank % 4 == 1)
+        add_text(list, PMIX_HOSTNAME, NODE_NAME, job_node_of(job, job->size - 1 - rank));
+    if (rank % 3 == 2)
+        add_u16(list, PMIX_NODE_RANK, UINT16_MAX - rank);
+}
+
+static void *add_rank_keys(void *list, const struct job *job, pmix_rank_t rank, uint16_t local_rank)
 {
     uint32_t app = rank * job->apps / job->size;
-    uint16_t local_rank = rank % job->ranks_per_node;
     add_rank(list, PMIX_RANK, rank);
     add_rank(list, PMIX_GLOBAL_RANK, rank);
     add_u32(list, PMIX_APPNUM, app);
     add_rank(list, PMIX_APP_RANK, rank - app_leader(job, app));
     add_u16(list, PMIX_LOCAL_RANK, local_rank);
     add_u16(list, PMIX_NODE_RANK, local_rank);
-    add_u32(list, PMIX_NODEID, job_node_of(job, rank));
-    add_text(list, PMIX_HOSTNAME, NODE_NAME, job_node_of(job, rank));
+    if (!(job->quirks & JOB_SPARSE && rank % 5 == 3)) {
+        add_u32(list, PMIX_NODEID, node_id(job, job_node_of(job, rank)));
+        add_text(list, PMIX_HOSTNAME, NODE_NAME, job_node_of(job, rank));
+    }
     add_text(list, PMIX_LOCALITY_STRING, "SK0:CR%u", local_rank);
     add_text(list, "host.rank", "rank %u", rank);
     return list;
+}
+
+static void add_rank_arrays(void *list, const struct job *job, uint32_t server)
+{
+    uint16_t *local_ranks = must_have(calloc(job->size, sizeof *local_ranks));
+    for (uint32_t node = 0; node < job_node_count(job); node++) {
+        uint16_t count = 0;
+        FOR_EACH_RANK_ON(rank, job, node)
+            local_ranks[rank] = count++;
+    }
+    for (uint32_t i = 0; i < job->size; i++) {
+        pmix_rank_t rank = job->quirks & JOB_REVERSED ? job->size - 1 - i : i;
+        /* The last rank keeps its data, which the differential tester registers again. */
+        if (job->quirks & JOB_SPARSE && rank % 7 == 4 && rank != job->size - 1)
+            continue;
+        void *keys = add_rank_keys(PMIx_Info_list_start(), job, rank, local_ranks[rank]);
+        if (job->quirks & JOB_SPARSE)
+            add_sparse_keys(keys, job, rank, server);
+        if (job->quirks & JOB_COLLIDING)
+            add_colliding_keys(keys, job, rank);
+        add_list(list, PMIX_PROC_DATA, keys);
+    }
+    free(local_ranks);
 }
 
 static void add_realm_arrays(void *list, const struct job *job)
@@ -179,16 +249,26 @@ static void add_lone_keys(void *list, const struct job *job, uint32_t node)
     add_app_keys(list, job, 0);
 }
 
-pmix_data_array_t job_info(const struct job *job, uint32_t node)
+static void add_realms(void *list, const struct job *job, uint32_t node)
 {
-    void *list = PMIx_Info_list_start();
     if (job->style == JOB_ARRAYS)
         add_realm_arrays(list, job);
     else
         add_lone_keys(list, job, node);
-    add_job_keys(list, job);
+}
+
+static void add_ranks(void *list, const struct job *job, uint32_t node)
+{
     if (job->style != JOB_MAPS_ONLY)
-        for (pmix_rank_t rank = 0; rank < job->size; rank++)
-            add_list(list, PMIX_PROC_DATA, add_rank_keys(PMIx_Info_list_start(), job, rank));
+        add_rank_arrays(list, job, node);
+}
+
+pmix_data_array_t job_info(const struct job *job, uint32_t node)
+{
+    void *list = PMIx_Info_list_start();
+    bool reversed = job->quirks & JOB_REVERSED;
+    (reversed ? add_ranks : add_realms)(list, job, node);
+    add_job_keys(list, job);
+    (reversed ? add_realms : add_ranks)(list, job, node);
     return finish(list);
 }

@@ -21,6 +21,15 @@ setup() {
     done
 }
 
+@test "launch: each layout spreads the ranks in its own way" {
+    local -A nodes=([block]="0 0 1 1 2 2" [round-robin]="0 1 2 0 1 2" [uneven]="0 1 1 2 2 2"
+        [scattered]="2 1 0 0 2 2")
+    for layout in "${!nodes[@]}"; do
+        run -0 "$LAUNCH" --nodes 3 --layout "$layout" -- "$HELLO" collect
+        [ "$(grep -cx "job:. sees ${nodes[$layout]}" <<<"${output//node/}")" = 6 ]
+    done
+}
+
 @test "launch: direct-modex requests are relayed and logged" {
     run -0 "$LAUNCH" --nodes 2 --ranks 1 --modex-log "$BATS_TEST_TMPDIR/log" -- "$HELLO"
     [ "$(sort <<<"$output")" = "$(printf 'job:%s sees node0 node1\n' 0 1)" ]

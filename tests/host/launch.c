@@ -15,9 +15,11 @@ static const char usage[] =
     "Runs COMMAND as the ranks of a job, under one real PMIx server process per node.\n"
     "\n"
     "  --nodes N         servers, named node0, node1 and so on (1)\n"
-    "  --ranks N         ranks on each node, numbered node by node (2)\n"
+    "  --ranks N         ranks on each node, on average (2)\n"
+    "  --layout LAYOUT   block, round-robin, uneven or scattered (block)\n"
     "  --apps N          apps, which split the ranks evenly (1)\n"
     "  --style STYLE     register the job with: arrays, lone (keys) or maps (arrays)\n"
+    "  --quirk QUIRK     sparse, colliding, aliases, odd-ids, reversed or minimal (job.h)\n"
     "  --nspace NAME     the job's namespace (job)\n"
     "  --uid N           run ranks and tools with this user and group id; needs root\n"
     "  --tool COMMAND    also run this shell command on each node, not as a rank\n"
@@ -26,10 +28,10 @@ static const char usage[] =
     "  --keep-going      let the others run on when a rank or a server fails\n"
     "\n"
     "The exit status is that of the first process to fail; 128 + N for signal N.\n"
-    "Ranks and tools find LAUNCH_NODE, LAUNCH_SERVER_PID and PMIX_SERVER_TMPDIR set.\n"
+    "Ranks and tools find LAUNCH_NODE, LAUNCH_SERVER_PID, LAUNCH_PMIX_VERSION\n"
+    "and PMIX_SERVER_TMPDIR set.\n"
     "PMIx_Spawn spreads the first app's command over the nodes, as NSPACE.NODE.COUNT.\n"
-    "PMIx_Job_control hands its directives to the caller's server as an update of the\n"
-    "namespace, or as a second registration if the first is " LAUNCH_REGISTER_AGAIN ".\n";
+    "PMIx_Job_control makes calls in the caller's server: see requests.h.\n";
 
 static void fail_usage(void)
 {
@@ -56,6 +58,16 @@ static enum job_style parse_style(const char *text)
     errx(2, "'%s' is not one of arrays, lone and maps", text);
 }
 
+static enum job_quirk parse_quirk(const char *text)
+{
+    static const char *const names[] = {"sparse",  "colliding", "aliases",
+                                        "odd-ids", "reversed",  "minimal"};
+    for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++)
+        if (strcmp(text, names[bit]) == 0)
+            return 1 << bit;
+    errx(2, "no quirk is called '%s'", text);
+}
+
 static void set_option(struct options *options, int letter, char *argument)
 {
     switch (letter) {
@@ -70,6 +82,12 @@ static void set_option(struct options *options, int letter, char *argument)
         break;
     case 's':
         options->job.style = parse_style(argument);
+        break;
+    case 'l':
+        options->job.layout = layout_named(argument);
+        break;
+    case 'q':
+        options->job.quirks |= parse_quirk(argument);
         break;
     case 'N':
         PMIX_LOAD_NSPACE(options->job.nspace, argument);
@@ -101,6 +119,8 @@ static struct options parse_options(int argc, char **argv)
         {"ranks", required_argument, NULL, 'r'},
         {"apps", required_argument, NULL, 'a'},
         {"style", required_argument, NULL, 's'},
+        {"layout", required_argument, NULL, 'l'},
+        {"quirk", required_argument, NULL, 'q'},
         {"nspace", required_argument, NULL, 'N'},
         {"uid", required_argument, NULL, 'u'},
         {"tool", required_argument, NULL, 't'},

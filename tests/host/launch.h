@@ -4,9 +4,6 @@
 
 #include "tests/host/link.h"
 
-/* A directive of PMIx_Job_control: see the usage text in launch.c. */
-#define LAUNCH_REGISTER_AGAIN "launch.again"
-
 struct options {
     struct job job;
     uint32_t nodes;
@@ -27,7 +24,11 @@ extern const pmix_server_module_t upcalls;
 void upcalls_complete(const struct message *reply, char *payload);
 void upcalls_serve_modex(const struct message *request);
 void node_send(struct message *message, const void *payload);
-const struct job *node_find_job(const char *nspace);
+void upcalls_run_request(const struct message *message);
+pmix_status_t request_run(struct job *job, const pmix_info_t directives[], size_t count,
+                          pmix_value_t *result);
+void node_move_rank(struct job *job, pmix_rank_t rank, uint32_t destination);
+struct job *node_find_job(const char *nspace);
 const struct options *node_options(void);
 uint32_t node_number(void);
 

@@ -12,6 +12,7 @@ enum message_type {
     MESSAGE_COLLECTIVE,    /* a node's part; once all `nodes` have sent theirs, each gets a reply */
     MESSAGE_MODEX_REQUEST, /* for `proc`, to node `to` */
     MESSAGE_REPLY,         /* to node `to`, which completes `request` */
+    MESSAGE_JOB_CONTROL,   /* from a node to itself, so that its main thread runs `request` */
     MESSAGE_SPAWN,         /* to all nodes; the payload is the command, a string after a string */
     MESSAGE_IDLE,          /* the node has seen `spawns` spawns, and has no process left */
     MESSAGE_FAILURE,       /* a process ended with the exit code `status` */

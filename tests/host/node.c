@@ -1,6 +1,7 @@
 /* A server process's main thread: starts and reaps processes, and takes the hub's messages. */
 #include <errno.h>
 #include <limits.h>
+#include <pmix_version.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -48,9 +49,9 @@ void node_send(struct message *message, const void *payload)
     link_send(hub, message, payload);
 }
 
-const struct job *node_find_job(const char *nspace)
+struct job *node_find_job(const char *nspace)
 {
-    for (const struct known_job *known = jobs; known; known = known->next)
+    for (struct known_job *known = jobs; known; known = known->next)
         if (strcmp(known->job.nspace, nspace) == 0)
             return &known->job;
     return NULL;
@@ -70,6 +71,46 @@ static void report_if_idle(void)
         node_send(&(struct message){.type = MESSAGE_IDLE, .spawns = spawns}, NULL);
 }
 
+static void start_rank(const struct job *job, pmix_rank_t rank, char *const command[])
+{
+    struct child *child = add_child(job_start_rank(job, rank, command));
+    snprintf(child->name, sizeof child->name, "rank %u of %s", rank, job->nspace);
+}
+
+/* Fences must wait for the right number of local ranks. */
+static void register_local_size(const struct job *job)
+{
+    pmix_info_t no_data;
+    PMIX_INFO_LOAD(&no_data, PMIX_REGISTER_NODATA, &(bool){true}, PMIX_BOOL);
+    MUST(
+        PMIx_server_register_nspace(job->nspace, job_ranks_on(job, node), &no_data, 1, NULL, NULL));
+}
+
+void node_move_rank(struct job *job, pmix_rank_t rank, uint32_t destination)
+{
+    uint32_t origin = job_node_of(job, rank);
+    if (origin == destination)
+        return;
+    job->move = (__typeof__(job->move)){true, rank, destination};
+    if (node == origin) {
+        pmix_proc_t proc;
+        PMIX_LOAD_PROCID(&proc, job->nspace, rank);
+        PMIx_server_deregister_client(&proc, NULL, NULL);
+        register_local_size(job);
+    } else if (node == destination) {
+        register_local_size(job);
+        job_register_rank(job, rank);
+        size_t count = 0;
+        while (options->command[count])
+            count++;
+        char *command[count + 3];
+        command[0] = "env";
+        command[1] = "LAUNCH_RESTARTED=1";
+        memcpy(command + 2, options->command, (count + 1) * sizeof *command);
+        start_rank(job, rank, command);
+    }
+}
+
 static void start_job(const struct job *job, char *const command[])
 {
     struct known_job *known = must_have(malloc(sizeof *known));
@@ -77,11 +118,8 @@ static void start_job(const struct job *job, char *const command[])
     jobs = known;
 
     job_register(job, node);
-    for (uint32_t i = 0; i < job_ranks_on(job, node); i++) {
-        pmix_rank_t rank = job_first_rank_on(job, node) + i;
-        struct child *child = add_child(job_start_rank(job, rank, command));
-        snprintf(child->name, sizeof child->name, "rank %u of %s", rank, job->nspace);
-    }
+    FOR_EACH_RANK_ON(rank, job, node)
+        start_rank(job, rank, command);
 }
 
 static void start_tool(void)
@@ -137,6 +175,8 @@ static bool take_message(void)
         start_spawned_job(&message, payload);
     if (message.type == MESSAGE_MODEX_REQUEST)
         upcalls_serve_modex(&message);
+    if (message.type == MESSAGE_JOB_CONTROL)
+        upcalls_run_request(&message);
     if (message.type == MESSAGE_REPLY || (message.type == MESSAGE_SPAWN && message.from == node))
         upcalls_complete(&message, payload);
     else
@@ -165,6 +205,7 @@ static void start_server(void)
     if (options->job.uid != geteuid())
         setenv("HOME", folder, true); /* PMIx 7 complains of a home that it cannot read */
     export_number("LAUNCH_NODE", node);
+    export_number("LAUNCH_PMIX_VERSION", PMIX_NUMERIC_VERSION);
     export_number("LAUNCH_SERVER_PID", getpid());
     server_start(node, folder, &upcalls);
 }

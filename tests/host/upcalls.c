@@ -19,6 +19,8 @@ struct request {
     void *context;
     void *info_list; /* of a group's construction: the results known in advance */
     pmix_data_array_t info;
+    const pmix_info_t *directives; /* of a job control, which libpmix keeps until it is complete */
+    size_t directive_count;
 };
 
 static struct request *keep(struct request request)
@@ -218,20 +220,33 @@ static pmix_status_t spawn(const pmix_proc_t *parent, const pmix_info_t info[], 
     return PMIX_SUCCESS;
 }
 
-/* libpmix keeps the directives until the request is complete. */
-static pmix_status_t update_job(const pmix_proc_t *caller, const pmix_proc_t targets[],
-                                size_t ntargets, const pmix_info_t info[], size_t ninfo,
-                                pmix_info_cbfunc_t done, void *context)
+static pmix_status_t control_job(const pmix_proc_t *caller, const pmix_proc_t targets[],
+                                 size_t ntargets, const pmix_info_t info[], size_t ninfo,
+                                 pmix_info_cbfunc_t done, void *context)
 {
     (void)targets, (void)ntargets;
-    const struct job *job = node_find_job(caller->nspace);
-    if (!job || ninfo == 0)
+    if (!node_find_job(caller->nspace) || ninfo == 0)
         return PMIX_ERR_BAD_PARAM;
-    bool again = PMIX_CHECK_KEY(info, LAUNCH_REGISTER_AGAIN);
-    int local_ranks = again ? (int)job_ranks_on(job, node_number()) : -1;
-    return PMIx_server_register_nspace(
-        job->nspace, local_ranks, (pmix_info_t *)info + again, ninfo - again, complete_with_info,
-        keep((struct request){.with_info = done, .context = context}));
+    struct request request = {
+        .with_info = done, .context = context, .directives = info, .directive_count = ninfo};
+    struct message message = {.type = MESSAGE_JOB_CONTROL,
+                              .to = node_number(),
+                              .proc = *caller,
+                              .request = keep(request)};
+    node_send(&message, NULL);
+    return PMIX_SUCCESS;
+}
+
+void upcalls_run_request(const struct message *message)
+{
+    struct request *request = message->request;
+    pmix_info_t *result;
+    PMIX_INFO_CREATE(result, 1);
+    PMIX_LOAD_KEY(result->key, request->directives->key);
+    request->info = (pmix_data_array_t){PMIX_INFO, 1, result};
+    complete_with_info(request_run(node_find_job(message->proc.nspace), request->directives,
+                                   request->directive_count, &result->value),
+                       request);
 }
 
 const pmix_server_module_t upcalls = {
@@ -241,5 +256,5 @@ const pmix_server_module_t upcalls = {
     .connect = barrier,
     .disconnect = barrier,
     .group = group,
-    .job_control = update_job,
+    .job_control = control_job,
 };

@@ -76,9 +76,11 @@ lib/libshmstore.so
 lib/libshmstore.so.1
 lib/pkgconfig/shmstore.pc
 lib/pmix/pmix_mca_gds_shmstore.so
+lib/shmstore/${PLUGIN_BUILD##*/}
 END
     run -1 inside grep -r "staging area" "/tmp/staging area"
-    [ -z "$(inside find "/tmp/staging area" ! -perm -o=r)" ]
+    run -0 inside find "/tmp/staging area" ! -perm -o=r
+    [ -z "$output" ]
 }
 
 @test "install: a PREFIX with a tilde, a relative one, and one with a space" {
@@ -99,7 +101,19 @@ END
     in_checkout make clean
     in_checkout make uninstall "${place[@]}"
     [ "$(files_under /tmp/stage)" = usr/bin/other ]
-    inside test ! -e /tmp/stage/usr/lib/pmix
+    inside test ! -e /tmp/stage/usr/lib/pmix -a ! -e /tmp/stage/usr/lib/shmstore
+}
+
+@test "uninstall: the build for another release stays usable until it is removed too" {
+    in_checkout make install PREFIX=/opt/shmstore
+    inside touch /opt/shmstore/lib/shmstore/pmix-9.0.{0,1}.so
+    in_checkout make uninstall PREFIX=/opt/shmstore PMIX_RELEASE=9.0.0
+    inside /opt/shmstore/bin/shmstore check
+    in_checkout make uninstall PREFIX=/opt/shmstore
+    [ "$(files_under /opt/shmstore/lib/shmstore)" = pmix-9.0.1.so ]
+    inside test -e /opt/shmstore/lib/pmix/pmix_mca_gds_shmstore.so
+    in_checkout make uninstall PREFIX=/opt/shmstore PMIX_RELEASE=all
+    [ -z "$(files_under /opt/shmstore)" ]
 }
 
 @test "deb: without the checkout, PMIX_MCA_gds=shmstore is the only step" {
@@ -114,25 +128,45 @@ END
     expect_on_hash 2
 }
 
-@test "deb: it depends on the libraries and on this PMIx version, and leaves nothing behind" {
+@test "deb: it depends on the libraries but not on one PMIx version, and leaves nothing behind" {
     install_package
     # shellcheck disable=SC2016
     launch inside dpkg-query --show --showformat='${Depends}' shmstore
-    for library in libc6 libhwloc libnuma liburing 'libpmix2[a-z0-9]* \(>= ' \
-        'libpmix2[a-z0-9]* \(<< '; do
+    for library in libc6 libhwloc libnuma liburing libjson-c libpmix2; do
         expect_reports 1 "$library"
     done
-    expect_reports 0 'openmpi|-dev'
+    expect_reports 0 'openmpi|-dev|<<|\(= '
 
     inside dpkg --no-triggers --purge shmstore
-    [ -z "$(inside find /usr/{bin,lib/pkgconfig,include,share/man,share/doc} /usr/lib/{lib*,pmix} \
+    [ -z "$(inside find /usr/{bin,lib/pkgconfig,include,share/man,share/doc} /usr/lib/{lib*,pmix,shmstore} \
         "$(pkg-config --variable=libdir pmix)" -name '*shmstore*' 2>/dev/null)" ]
 }
 
-@test "deb: a user's parameter file switches it on, and one job switches it off" {
+@test "deb: enable switches it on, one job switches it off, and a missing build is silent" {
     install_package
-    inside sh -c 'mkdir -p ~/.pmix && echo "gds = shmstore,hash" >~/.pmix/mca-params.conf'
+    inside shmstore enable
     expect_job_served
     launch inside PMIX_MCA_gds=hash mpirun -n 2 ./job
     expect_on_hash 2
+
+    # This is how an upgrade of libpmix looks to the loader.
+    inside mv "/usr/lib/shmstore/${PLUGIN_BUILD##*/}" /usr/lib/shmstore/pmix-4.2.0.so
+    launch inside mpirun -n 2 ./job
+    expect_on_hash 2
+    inside shmstore disable
+    [ "$(inside dpkg --verify shmstore | grep -v /usr/share/)" = \
+        "missing     /usr/lib/shmstore/${PLUGIN_BUILD##*/}" ]
+}
+
+@test "deb: a site's own PMIx gets a package with only its build" {
+    inside mkdir /opt/pmix
+    inside cp "$(pkg-config --variable=libdir pmix)/libpmix.so" /opt/pmix
+    inside sh -c "sed 's|^libdir=.*|libdir=/opt/pmix|' >/opt/pmix/pmix.pc" \
+        <"$(pkg-config --variable=pcfiledir pmix)/pmix.pc"
+    in_checkout PKG_CONFIG_PATH=/opt/pmix make -s deb
+    launch inside sh -c 'dpkg --contents /checkout/build/shmstore-pmix-*.deb &&
+        dpkg --field /checkout/build/shmstore-pmix-*.deb Depends'
+    expect_reports 1 "usr/lib/shmstore/${PLUGIN_BUILD##*/}"
+    expect_reports 1 'shmstore \(>= '
+    expect_reports 0 'usr/bin|pmix_mca|libpmix'
 }

@@ -86,7 +86,7 @@ expect_on_hash() {
 
 # expect_unattached RANKS NODES: the ranks ran on hash by their own choice, and each server said so.
 expect_unattached() {
-    expect_reports "$1" 'segment=no$' && expect_messages "$2" '.* uses hash: it did not ask'
+    expect_reports "$1" 'segment=no$' && expect_messages "$2" '.* use hash: they did not ask'
 }
 
 # For a job under count-gets: COUNT ranks answered gets from their segment.

@@ -38,7 +38,7 @@ require_containers() {
     PMIX_MCA_gds_shmstore_direct_get=0 launch bounded mpirun -n 4 "$COUNT_GETS" "$JOB"
     expect_reports 4 'segment=yes$'
     # shellcheck disable=SC2154
-    expect_lines 0 ': [1-9][0-9]* gets were direct' "$stderr"
+    expect_lines 4 '^shmstore: .*: 0 gets were direct' "$stderr"
 }
 
 @test "mpirun: MPI_Comm_spawn" {
@@ -111,6 +111,6 @@ require_containers() {
     require_containers
     # shellcheck disable=SC2016
     launch bounded mpirun -n 2 "${CONTAINER[@]}" \
-        sh -c 'mount -t tmpfs none "$PMIX_MCA_mca_base_component_path" && exec "$JOB"'
+        sh -c 'mount -t tmpfs none "${PLUGIN%/*}" && exec "$JOB"'
     expect_unattached 2 1
 }

@@ -2,24 +2,10 @@
 
 #include <err.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
-static bool maps_a_segment(void)
-{
-    FILE *maps = fopen("/proc/self/maps", "re");
-    if (!maps)
-        err(1, "/proc/self/maps");
-
-    char line[PATH_MAX];
-    bool found = false;
-    while (!found && fgets(line, sizeof line, maps))
-        found = strstr(line, "memfd:shmstore") != NULL;
-    fclose(maps);
-    return found;
-}
+#include "tests/host/segment.h"
 
 void report(const char *role, int rank, int size)
 {

@@ -10,7 +10,7 @@ def interleaved_over($nodes):
 
 def last_round: (map(.round) | max) as $last | map(select(.round == $last));
 
-def copies: last_round | map(.segment) | unique | length;
+def replicas: last_round | map(.segment) | unique | length;
 
 def bound_to($nodes): all(.cpus == 1) and (map(.node) | unique) == $nodes;
 

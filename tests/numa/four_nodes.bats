@@ -19,23 +19,23 @@ confine() {
 
 @test "4 nodes: by default every page is on its reader's node, also after the segment grew" {
     run_bound_ranks 4
-    expect 'bound_to([0, 1, 2, 3]) and all_pages_local and copies == 4 and outgrown'
+    expect 'bound_to([0, 1, 2, 3]) and all_pages_local and replicas == 4 and outgrown'
 }
 
 @test "4 nodes: with numa=none the same check fails" {
     PMIX_MCA_gds_shmstore_numa=none run_bound_ranks 4
-    expect 'bound_to([0, 1, 2, 3]) and (all_pages_local | not) and copies == 1'
+    expect 'bound_to([0, 1, 2, 3]) and (all_pages_local | not) and replicas == 1'
 }
 
-@test "4 nodes: numa=interleave spreads one copy over all" {
+@test "4 nodes: numa=interleave spreads one replica over all" {
     PMIX_MCA_gds_shmstore_numa=interleave run_bound_ranks 4
-    expect 'copies == 1 and (last_round | all(interleaved_over([0, 1, 2, 3])))'
+    expect 'replicas == 1 and (last_round | all(interleaved_over([0, 1, 2, 3])))'
 }
 
-@test "4 nodes: in a cpuset of two nodes, each has its copy" {
+@test "4 nodes: in a cpuset of two nodes, each has its replica" {
     confine 2-3 2-3
     run_bound_ranks 2
-    expect 'bound_to([2, 3]) and all_pages_local and copies == 2'
+    expect 'bound_to([2, 3]) and all_pages_local and replicas == 2'
 }
 
 @test "4 nodes: interleaving stays inside the cpuset" {

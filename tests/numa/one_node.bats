@@ -4,7 +4,7 @@
 load ../common
 load guest
 
-@test "1 node: there is one copy and no call of mbind, whatever the setting" {
+@test "1 node: there is one replica and no call of mbind, whatever the setting" {
     require_mpi
     [ "$(cat /sys/devices/system/node/has_memory)" = 0 ] || skip "needs a one-node machine"
     for numa in auto replicate interleave; do
@@ -12,7 +12,7 @@ load guest
             strace -f --seccomp-bpf -qq -e trace=mbind,memfd_create -o "$BATS_TEST_TMPDIR/trace" \
             mpirun -n 2 --bind-to none "$BUILD/tests/numa/rank"
         expect_reports $((2 * ROUNDS)) '^\{"rank"'
-        expect 'copies == 1'
+        expect 'replicas == 1'
         grep -q 'memfd_create("shmstore' "$BATS_TEST_TMPDIR/trace"
         expect_lines 0 mbind "$(<"$BATS_TEST_TMPDIR/trace")"
     done

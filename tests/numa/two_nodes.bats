@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Placement on two NUMA nodes. Every job also checks, after each of its fences, that each rank's
-# own copy already holds all values (rank.c).
+# own replica already holds all values (rank.c).
 # shellcheck disable=SC2034 # guest.bash reads WRAPPER
 
 load ../common
@@ -16,7 +16,7 @@ trace() {
 }
 
 expect_replicas() {
-    expect 'bound_to([0, 1]) and all_pages_local and copies == 2 and outgrown'
+    expect 'bound_to([0, 1]) and all_pages_local and replicas == 2 and outgrown'
 }
 
 @test "2 nodes: by default every page is on its reader's node, also after the segment grew" {
@@ -26,7 +26,7 @@ expect_replicas() {
 
 @test "2 nodes: with numa=none the same check fails" {
     PMIX_MCA_gds_shmstore_numa=none run_bound_ranks 4
-    expect 'bound_to([0, 1]) and (all_pages_local | not) and copies == 1'
+    expect 'bound_to([0, 1]) and (all_pages_local | not) and replicas == 1'
 }
 
 @test "2 nodes: numa=replicate does not heed the budget" {
@@ -34,15 +34,15 @@ expect_replicas() {
     expect_replicas
 }
 
-@test "2 nodes: numa=interleave spreads one copy over both" {
+@test "2 nodes: numa=interleave spreads one replica over both" {
     PMIX_MCA_gds_shmstore_numa=interleave run_bound_ranks 2
-    expect 'copies == 1 and (last_round | all(interleaved_over([0, 1])))'
+    expect 'replicas == 1 and (last_round | all(interleaved_over([0, 1])))'
 }
 
 @test "2 nodes: auto replicates within replica_budget, and interleaves once the data exceeds it" {
     PMIX_MCA_gds_shmstore_replica_budget=3M run_bound_ranks 2
-    expect 'map(select(.round == 0)) | all_pages_local and copies == 2'
-    expect 'copies == 1 and (last_round | all(interleaved_over([0, 1])))'
+    expect 'map(select(.round == 0)) | all_pages_local and replicas == 2'
+    expect 'replicas == 1 and (last_round | all(interleaved_over([0, 1])))'
 }
 
 @test "2 nodes: pages that io_uring allocates are on the right node" {
@@ -56,7 +56,7 @@ expect_replicas() {
     trace io_uring_setup
     PMIX_MCA_gds_shmstore_io_uring=off run_bound_ranks 2
     expect_replicas
-    [ ! -s "$EXCHANGE/trace" ]
+    run -1 grep io_uring_setup "$EXCHANGE/trace"
 }
 
 @test "2 nodes: where the kernel refuses io_uring, plain calls place the pages" {
@@ -68,15 +68,15 @@ expect_replicas() {
     grep -q 'io_uring_setup.* EPERM' "$EXCHANGE/trace"
 }
 
-@test "2 nodes: unbound ranks each read a copy that is whole on one node" {
+@test "2 nodes: unbound ranks each read a replica that is whole on one node" {
     run_ranks 4 --bind-to none
-    expect 'all(.cpus == 2 and (nodes_with_pages | length) == 1) and copies <= 2'
+    expect 'all(.cpus == 2 and (nodes_with_pages | length) == 1) and replicas <= 2'
 }
 
-@test "2 nodes: where mbind is forbidden, all ranks share one copy" {
+@test "2 nodes: where mbind is forbidden, all ranks share one replica" {
     trace mbind
     WRAPPER+=("$BUILD/tests/numa/forbid-mbind")
     run_bound_ranks 2
-    expect 'bound_to([0, 1]) and copies == 1'
+    expect 'bound_to([0, 1]) and replicas == 1'
     grep -q 'mbind.* EPERM' "$EXCHANGE/trace"
 }

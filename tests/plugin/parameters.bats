@@ -18,7 +18,7 @@ job_says() {
     local pmix_info
     pmix_info="$(PATH="$(pkg-config --variable=prefix pmix)/bin:$PATH" command -v pmix_info)"
     run -0 "$pmix_info" --parsable --all
-    for name in direct_get numa replica_budget max_size io_uring; do
+    for name in enable quiet verbose trace direct_get numa replica_budget max_size io_uring log; do
         grep -qE "gds_shmstore_$name:help:.{20}" <<<"$output"
     done
 }
@@ -30,7 +30,7 @@ job_says() {
 }
 
 @test "parameters: a bad value is named in one line, and the default holds" {
-    for name in direct_get numa replica_budget max_size io_uring; do
+    for name in enable quiet verbose trace direct_get numa replica_budget max_size io_uring; do
         job_says "PMIX_MCA_gds_shmstore_$name=so"$'\n'"me"
         [ "$(wc -l <<<"$output")" = 2 ]
         [[ "$output" == *"shmstore: PMIX_MCA_gds_shmstore_$name is 'so?me', but must be "* ]]
@@ -43,4 +43,26 @@ job_says() {
     [[ "$output" != *shmstore* ]]
     PMIX_MCA_gds_base_verbose=1 run "$BUILD/tests/host/hello"
     [[ "$output" == *"shmstore: this process uses hash: no server has started this process"* ]]
+}
+
+@test "parameters: verbose gives our lines without libpmix's" {
+    PMIX_MCA_gds_shmstore_verbose=on run -0 --separate-stderr \
+        "$BUILD/tests/host/launch" --ranks 1 -- "$BUILD/tests/host/hello" collect
+    # shellcheck disable=SC2154 # `run` sets it
+    [[ "$stderr" =~ ^shmstore:\ job:0:\ [1-9][0-9]*\ gets\ were\ direct,\ 0\ went\ to\ libpmix$ ]]
+}
+
+@test "parameters: enable switches a server on, and PMIX_MCA_gds=hash switches it off again" {
+    local job=("$BUILD/tests/host/launch" --ranks 1 -- "$BUILD/tests/host/hello" collect)
+    unset PMIX_MCA_gds
+    export PMIX_MCA_gds_shmstore_verbose=1
+    run -0 "${job[@]}"
+    [ "$output" = "job:0 sees node0" ]
+    PMIX_MCA_gds_shmstore_enable=" True" run -0 "${job[@]}"
+    [[ "$output" =~ [1-9][0-9]*\ gets\ were\ direct ]]
+    PMIX_MCA_gds_shmstore_enable=1 PMIX_MCA_gds="hash" run -0 "${job[@]}"
+    [ "$output" = "job:0 sees node0" ]
+    PMIX_MCA_gds_shmstore_enable=ture run -0 "${job[@]}"
+    [[ "${lines[0]}" == "shmstore: PMIX_MCA_gds_shmstore_enable is 'ture', but must be "* ]]
+    [ "${#lines[@]}" = 2 ]
 }

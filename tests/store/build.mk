@@ -15,8 +15,9 @@ store_test_objects = $(call objects,$(addprefix $(1),$(DSTORE_SOURCES) \
     $(addprefix tests/store/,support.c $(2))))
 
 STORE_UNITS := unit.c fixture.c \
-    epoch_test.c listener_test.c reader_test.c route_test.c size_text_test.c writer_test.c
-$(BUILD)/tests/store/unit: $(call store_test_objects,asan/,$(STORE_UNITS))
+    epoch_test.c listener_test.c map_ranges_test.c reader_test.c size_text_test.c writer_test.c
+$(BUILD)/tests/store/unit: $(call store_test_objects,asan/,$(STORE_UNITS)) \
+    $(call objects,asan/common/size_text.c asan/adapter/map_ranges.c)
 $(BUILD)/tests/store/property: $(call store_test_objects,asan/,property.c)
 $(BUILD)/tests/store/pages: $(call store_test_objects,asan/,pages.c)
 $(BUILD)/tests/store/steps: $(call store_test_objects,,steps.c)
@@ -26,7 +27,7 @@ $(BUILD)/tests/store/race-relaxed: $(call store_test_objects,relaxed/,race.c one
 STORE_TESTS := $(addprefix $(BUILD)/tests/store/,unit property pages steps race race-relaxed)
 $(addprefix $(BUILD)/tests/store/,unit property pages): private STORE_FLAGS := $(SANITIZE_asan)
 $(addprefix $(BUILD)/tests/store/,race race-relaxed): private STORE_FLAGS := $(SANITIZE_tsan) \
-    -Wl,--wrap=ds_copy_seal,--wrap=mmap,--wrap=munmap
+    -Wl,--wrap=ds_replica_seal,--wrap=mmap,--wrap=munmap
 
 $(STORE_TESTS):
 	@mkdir -p $(@D)

@@ -74,6 +74,19 @@ TEST(a_finished_thread_passes_on_its_record_and_keeps_its_tally)
     assert_int_equal(ds_thread_tallies(), before + 2);
 }
 
+TEST(threads_that_share_a_cache_slot_have_records_of_their_own)
+{
+    static struct ds_thread other = {.owner = 1};
+    while (ds_thread_cache_slot(other.owner) != ds_thread_cache_slot(ds_thread_id()))
+        other.owner++;
+    *ds_thread_cache_slot(other.owner) = &other;
+    struct ds_thread *self = ds_epoch_enter();
+    assert_int_equal(self->owner, ds_thread_id());
+    ds_epoch_leave(self);
+    assert_ptr_equal(*ds_thread_cache_slot(other.owner), &other);
+    other.owner = 0;
+}
+
 TEST(a_forked_child_does_not_wait_for_its_parents_threads)
 {
     pthread_t thread = start_read();
@@ -94,6 +107,7 @@ int test_epoch(void)
         cmocka_unit_test(an_object_goes_at_once_if_nobody_reads),
         cmocka_unit_test(an_object_waits_for_earlier_reads_only),
         cmocka_unit_test(a_finished_thread_passes_on_its_record_and_keeps_its_tally),
+        cmocka_unit_test(threads_that_share_a_cache_slot_have_records_of_their_own),
         cmocka_unit_test(a_forked_child_does_not_wait_for_its_parents_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

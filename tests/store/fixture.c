@@ -10,7 +10,7 @@ static void start_store(struct ds_writer_options options)
 {
     descriptors = count_descriptors("");
     writer = create_writer(options);
-    open_reader(&reader, writer, DS_HOME_ANYWHERE);
+    open_reader(&reader, writer, DS_NODE_ANY);
 }
 
 int set_up_store(void **state __attribute__((unused)))

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "dstore/copy.h"
+#include "dstore/replica.h"
 
 enum {
     MAX_SEALED = 4096
@@ -20,7 +20,7 @@ static struct sealed {
 static unsigned count;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-bool __real_ds_copy_seal(struct ds_copy *copy, struct ds_error *error);
+bool __real_ds_replica_seal(struct ds_replica *replica, struct ds_error *error);
 void *__real_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);
 int __real_munmap(void *address, size_t size);
 
@@ -32,14 +32,14 @@ static ino_t inode_of(int fd)
     return file.st_ino;
 }
 
-bool __wrap_ds_copy_seal(struct ds_copy *copy, struct ds_error *error)
+bool __wrap_ds_replica_seal(struct ds_replica *replica, struct ds_error *error)
 {
     pthread_mutex_lock(&lock);
     if (count == MAX_SEALED)
         abort();
-    sealed[count++] = (struct sealed){inode_of(copy->fd), copy->base, 1};
+    sealed[count++] = (struct sealed){inode_of(replica->fd), replica->base, 1};
     pthread_mutex_unlock(&lock);
-    return __real_ds_copy_seal(copy, error);
+    return __real_ds_replica_seal(replica, error);
 }
 
 void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)

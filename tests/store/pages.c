@@ -18,8 +18,8 @@ static void replicas_grow(void **state __attribute__((unused)))
     options.ring_from = ring_wanted ? MIB : 0;
     struct ds_writer *writer = create_writer(options);
     struct ds_reader readers[2];
-    open_reader(&readers[0], writer, DS_HOME_ANYWHERE);
-    open_reader(&readers[1], writer, DS_HOME_INTERLEAVED);
+    open_reader(&readers[0], writer, DS_NODE_ANY);
+    open_reader(&readers[1], writer, DS_NODE_INTERLEAVED);
 
     put_fillers(writer, ROWS, SIZE, 0);
     printf("rings at work: %u\n", count_descriptors("io_uring"));
@@ -30,7 +30,7 @@ static void replicas_grow(void **state __attribute__((unused)))
         struct ds_segment segment = live_segment(&readers[i]);
         struct stat file;
         assert_fillers(segment, ROWS, SIZE, 0);
-        assert_int_equal(fstat(ds_writer_copy(writer, i)->fd, &file), 0);
+        assert_int_equal(fstat(ds_writer_replica(writer, i)->fd, &file), 0);
         assert_true((uint64_t)file.st_blocks * 512 <= segment.size);
         ds_reader_close(&readers[i]);
     }

@@ -58,13 +58,10 @@ static void assert_value(struct ds_bytes found, struct ds_bytes expected)
 static void check_cell(struct ds_segment segment, unsigned index)
 {
     struct ds_entry entry = entry_for(index);
-    for (enum ds_shape shape = 0; shape < SHAPES; shape++) {
-        struct ds_bytes found = {0};
-        assert_int_equal(look_up_as(shape, segment, &entry, &found),
-                         cells[index].present ? DS_FOUND : DS_ABSENT);
-        if (cells[index].present)
-            assert_value(found, entry.value);
-    }
+    struct ds_bytes found = {0};
+    assert_int_equal(look_up(segment, &entry, &found), cells[index].present ? DS_FOUND : DS_ABSENT);
+    if (cells[index].present)
+        assert_value(found, entry.value);
 }
 
 static bool check_visit(const struct ds_entry *entry, void *context)
@@ -87,7 +84,8 @@ static void check_all(struct ds_segment segment)
 {
     bool visited[CELLS] = {false};
     for (unsigned table = 0; table < DS_TABLES; table++)
-        assert_true(ds_walk_table(segment, table, check_visit, visited));
+        for (uint32_t row = 0; row < ds_row_limit(segment, table); row++)
+            assert_true(ds_walk_row(segment, table, row, check_visit, visited));
     for (unsigned index = 0; index < CELLS; index++) {
         assert_int_equal(visited[index], cells[index].present);
         check_cell(segment, index);

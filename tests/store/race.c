@@ -43,7 +43,7 @@ static unsigned read_cell(struct ds_segment segment, unsigned cell)
     uint64_t words[MAX_WORDS];
     struct ds_bytes found = {0};
     struct ds_entry entry = entry_for(cell, 0, key, words);
-    if (look_up_as(cell % SHAPES, segment, &entry, &found) != DS_FOUND)
+    if (look_up(segment, &entry, &found) != DS_FOUND)
         return 0;
     unsigned round = ds_slot_name(*(const uint64_t *)found.data);
     entry = entry_for(cell, round, key, words);
@@ -117,8 +117,8 @@ static void write_round(struct ds_writer *writer, unsigned round)
 static void readers_race_the_writer(void **state __attribute__((unused)))
 {
     struct ds_writer *writer = create_writer(default_options());
-    open_reader(&readers[0], writer, DS_HOME_ANYWHERE);
-    open_reader(&readers[1], writer, DS_HOME_INTERLEAVED);
+    open_reader(&readers[0], writer, DS_NODE_ANY);
+    open_reader(&readers[1], writer, DS_NODE_INTERLEAVED);
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, read_until_abandoned, &readers[i % 2]),

@@ -80,9 +80,11 @@ TEST(an_abandoned_segment_is_not_read)
 TEST(a_reader_that_cannot_follow_says_why_and_gives_nothing_old)
 {
     force_generation();
-    close(reader.mailbox);
-    assert_no_segment("receiving the segment's descriptor: Bad file descriptor");
-    reader.mailbox = -1;
+    int number = reader.mailbox;
+    assert_int_equal(dup2(STDERR_FILENO, number), number);
+    assert_no_segment("the program has closed shmstore's descriptor");
+    ds_reader_close(&reader);
+    assert_int_equal(close(number), 0); /* it was still open */
 }
 
 TEST(another_jobs_segment_is_refused)
@@ -129,13 +131,20 @@ static void assert_unchangeable(int fd, off_t size)
     assert_int_equal(errno, EPERM);
 }
 
+/* qemu-user reports success for any advice, even for one that no kernel knows. */
+static bool madvise_is_ignored(void)
+{
+    return madvise(NULL, 0, -1) == 0;
+}
+
 TEST(no_reader_can_change_or_resize_a_segment)
 {
     put_text(writer, 0, "key", "text");
     flush(writer);
     struct ds_segment segment = live_segment(&reader);
     assert_int_equal(mprotect((void *)segment.header, segment.size, PROT_WRITE), -1);
-    assert_int_equal(madvise((void *)segment.header, segment.size, MADV_REMOVE), -1);
+    if (!madvise_is_ignored())
+        assert_int_equal(madvise((void *)segment.header, segment.size, MADV_REMOVE), -1);
     assert_int_equal(send(reader.mailbox, "x", 1, MSG_NOSIGNAL), -1);
 
     int fd = -1;
@@ -153,6 +162,8 @@ TEST(no_reader_can_change_or_resize_a_segment)
 
 TEST(a_forked_child_keeps_the_readers_mapping_but_not_the_writers)
 {
+    if (madvise_is_ignored())
+        skip();
     pid_t child = fork();
     if (child == 0)
         _exit(count_mappings("memfd:shmstore") != 1 || ds_reader_live(&reader) == NULL);

@@ -1,4 +1,4 @@
-#include "dstore/size_text.h"
+#include "common/size_text.h"
 #include "tests/store/unit.h"
 
 TEST(sizes_are_read_as_people_type_them)
@@ -18,7 +18,7 @@ TEST(sizes_are_read_as_people_type_them)
                  {"18446744073709551615", UINT64_MAX}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         uint64_t size = 1;
-        assert_true(ds_parse_size(cases[i].text, &size));
+        assert_true(parse_size(cases[i].text, &size));
         assert_int_equal(size, cases[i].size);
     }
 }
@@ -29,7 +29,7 @@ TEST(anything_else_is_refused)
                                         "1kk", "1,5G", "0x10", "16777216T", "18446744073709551616"};
     for (size_t i = 0; i < COUNT(texts); i++) {
         uint64_t size = 1;
-        assert_false(ds_parse_size(texts[i], &size));
+        assert_false(parse_size(texts[i], &size));
         assert_int_equal(size, 1);
     }
 }

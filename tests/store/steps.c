@@ -14,7 +14,7 @@ enum {
     READERS = 2
 };
 
-static const int homes[READERS] = {DS_HOME_ANYWHERE, DS_HOME_INTERLEAVED};
+static const int numa_nodes[READERS] = {DS_NODE_ANY, DS_NODE_INTERLEAVED};
 static char large[2 * KIB];
 
 static const struct change {
@@ -38,7 +38,7 @@ struct run {
     bool abandoned[READERS];
 };
 
-/* A value that filled a whole segment would take as many steps to copy as it has bytes. */
+/* A value that filled a whole segment would take as many steps to replica as it has bytes. */
 static void leave_no_room_for_large(struct ds_writer *writer)
 {
     const struct ds_header *header = ds_writer_segment(writer).header;
@@ -53,7 +53,7 @@ static void be_the_writer(int channel)
     for (size_t i = 0; i < COUNT(changes); i++)
         put_text(writer, changes[i].row, changes[i].key, changes[i].before);
     for (int i = 0; i < READERS; i++)
-        ds_send(channel, "", 1, ds_writer_mailbox(writer, homes[i], &error));
+        ds_send(channel, "", 1, ds_writer_mailbox(writer, numa_nodes[i], &error));
     leave_no_room_for_large(writer);
     if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0)
         _exit(1);
@@ -100,24 +100,15 @@ static bool step(const struct run *run, int request)
     return status != 0;
 }
 
-static bool holds_as(enum ds_shape shape, struct ds_segment segment, const struct change *change,
-                     const char *text)
+static bool holds(struct ds_segment segment, const struct change *change, const char *text)
 {
     struct ds_bytes found = {0};
     struct ds_entry entry = entry_of(0, change->row, change->key, NULL, 0);
-    enum ds_result result = look_up_as(shape, segment, &entry, &found);
+    enum ds_result result = look_up(segment, &entry, &found);
     if (text == NULL)
         return result == DS_ABSENT;
     return result == DS_FOUND && found.size == strlen(text) + 1 &&
            memcmp(found.data, text, found.size) == 0;
-}
-
-static bool holds(struct ds_segment segment, const struct change *change, const char *text)
-{
-    for (enum ds_shape shape = 0; shape < SHAPES; shape++)
-        if (!holds_as(shape, segment, change, text))
-            return false;
-    return true;
 }
 
 static unsigned changes_in(struct ds_segment segment)

@@ -20,10 +20,6 @@ pages_without() {
     store unit reader
 }
 
-@test "store: the writer's advice leads to a row's values and names" {
-    store unit route
-}
-
 @test "store: a mapping goes only when no thread can be in it" {
     store unit epoch
 }
@@ -34,6 +30,10 @@ pages_without() {
 
 @test "store: sizes are read as people type them" {
     store unit size_text
+}
+
+@test "store: maps of ranges are expanded as libpmix expands them, or left to it" {
+    store unit map_ranges
 }
 
 @test "store: random operations agree with a plain array" {

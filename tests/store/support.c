@@ -9,22 +9,22 @@
 struct ds_writer_options default_options(void)
 {
     return (struct ds_writer_options){
-        .token = TOKEN, .dialect = 7, .max_size = 1024 * MIB, .replica_budget = 1024 * MIB};
+        .token = TOKEN, .encoding = 7, .max_size = 1024 * MIB, .replica_budget = 1024 * MIB};
 }
 
 struct ds_writer *create_writer(struct ds_writer_options options)
 {
     struct ds_error error;
-    struct ds_writer *writer = ds_writer_create(&options, DS_HOME_ANYWHERE, &error);
+    struct ds_writer *writer = ds_writer_create(&options, DS_NODE_ANY, &error);
     if (writer == NULL)
         fail_msg("creating a writer: %s", error.text);
     return writer;
 }
 
-void open_reader(struct ds_reader *reader, struct ds_writer *writer, int home)
+void open_reader(struct ds_reader *reader, struct ds_writer *writer, int numa_node)
 {
     struct ds_error error;
-    int mailbox = ds_writer_mailbox(writer, home, &error);
+    int mailbox = ds_writer_mailbox(writer, numa_node, &error);
     if (mailbox < 0 || !ds_reader_open(reader, dup(mailbox), TOKEN, &error))
         fail_msg("opening a reader: %s", error.text);
 }
@@ -50,13 +50,12 @@ void flush(struct ds_writer *writer)
         fail_msg("flush: %s", error.text);
 }
 
-enum ds_result look_up_as(enum ds_shape shape, struct ds_segment segment,
-                          const struct ds_entry *entry, struct ds_bytes *found)
+enum ds_result look_up(struct ds_segment segment, const struct ds_entry *entry,
+                       struct ds_bytes *found)
 {
-    struct ds_route route = {ds_route_to(segment, entry->table, entry->row).map,
-                             ds_route_to(segment, entry->table, 0).map, shape};
     struct ds_key_id id;
-    enum ds_result result = ds_find_key_on_route(segment, route, entry->key, true, &id);
+    ds_prefetch_row(segment, ds_peek_row(segment, entry->table, entry->row));
+    enum ds_result result = ds_find_key(segment, entry->key, &id);
     return result == DS_FOUND ? ds_find_value(segment, entry->table, entry->row, id, found)
                               : result;
 }

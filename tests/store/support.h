@@ -11,13 +11,11 @@
 
 #include "dstore/placement.h"
 #include "dstore/reader.h"
-#include "dstore/route.h"
 #include "dstore/writer.h"
 
 #define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
 #define TOKEN UINT64_C(0x1234567890abcdef)
-#define SHAPES (DS_OWN_NAMES + 1)
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
 
 #define assert_contains(text, part)                                                                \
@@ -28,16 +26,16 @@
 
 struct ds_writer_options default_options(void);
 struct ds_writer *create_writer(struct ds_writer_options options);
-void open_reader(struct ds_reader *reader, struct ds_writer *writer, int home);
+void open_reader(struct ds_reader *reader, struct ds_writer *writer, int numa_node);
 
 struct ds_entry entry_of(unsigned table, uint32_t row, const char *key, const void *data,
                          size_t size);
 void put(struct ds_writer *writer, struct ds_entry entry);
 void flush(struct ds_writer *writer);
 
-/* As ds_lookup, on the route for `shape` whatever the writer advises, with row 0 as the model. */
-enum ds_result look_up_as(enum ds_shape shape, struct ds_segment segment,
-                          const struct ds_entry *entry, struct ds_bytes *found);
+/* As ds_lookup, with the entry's own hash. */
+enum ds_result look_up(struct ds_segment segment, const struct ds_entry *entry,
+                       struct ds_bytes *found);
 
 /* These use table 0. A NULL text stands for no value. */
 void put_text(struct ds_writer *writer, uint32_t row, const char *key, const char *text);

@@ -8,8 +8,8 @@
 
 int test_epoch(void);
 int test_listener(void);
+int test_map_ranges(void);
 int test_reader(void);
-int test_route(void);
 int test_size_text(void);
 int test_writer(void);
 

@@ -35,12 +35,9 @@ TEST(keys_with_the_same_hash_stay_apart)
     }
     force_generation();
     for (size_t i = 0; i < COUNT(entries); i++) {
-        for (enum ds_shape shape = 0; shape < SHAPES; shape++) {
-            struct ds_bytes found = {0};
-            assert_int_equal(look_up_as(shape, live_segment(&reader), &entries[i], &found),
-                             DS_FOUND);
-            assert_memory_equal(found.data, entries[i].value.data, 1);
-        }
+        struct ds_bytes found = {0};
+        assert_int_equal(look_up(live_segment(&reader), &entries[i], &found), DS_FOUND);
+        assert_memory_equal(found.data, entries[i].value.data, 1);
     }
 }
 
@@ -133,7 +130,7 @@ TEST(removed_values_are_reclaimed)
 TEST(spare_capacity_takes_no_memory)
 {
     struct stat file;
-    assert_int_equal(fstat(ds_writer_copy(writer, 0)->fd, &file), 0);
+    assert_int_equal(fstat(ds_writer_replica(writer, 0)->fd, &file), 0);
     assert_true(file.st_blocks * 512 <= file.st_size / 4);
 }
 
@@ -150,10 +147,9 @@ static void put_wide_rows(uint32_t rows)
 TEST(a_new_generation_has_next_to_nothing_dead)
 {
     put_wide_rows(200);
-    struct ds_reader second;
-    open_reader(&second, writer, DS_HOME_INTERLEAVED);
-    assert_true(live_segment(&second).header->dead < used() / 100);
-    ds_reader_close(&second);
+    flush(writer);
+    force_generation();
+    assert_true(live_segment(&reader).header->dead < used() / 100);
 }
 
 /* Fills the store until it refuses. What it had flushed must still be there. */
@@ -177,7 +173,7 @@ TEST(max_size_caps_the_segment)
     assert_capped(options.max_size, "max_size (2097153 bytes)");
 
     options.max_size = 100;
-    assert_null(ds_writer_create(&options, DS_HOME_ANYWHERE, &error));
+    assert_null(ds_writer_create(&options, DS_NODE_ANY, &error));
     assert_contains(error.text, "max_size");
 }
 
@@ -202,7 +198,7 @@ TEST(the_file_size_limit_gives_an_error_and_no_signal)
     setrlimit(RLIMIT_FSIZE, &before);
 }
 
-TEST(each_home_has_a_copy_until_the_budget_is_spent)
+TEST(each_numa_node_has_a_replica_until_the_budget_is_spent)
 {
     struct ds_writer_options options = default_options();
     options.replica_budget = 4 * MIB;
@@ -212,16 +208,86 @@ TEST(each_home_has_a_copy_until_the_budget_is_spent)
 
     put_fillers(writer, 1, MIB, 0);
     flush(writer);
-    assert_int_equal(ds_writer_copy(writer, 1)->home, 0);
+    assert_int_equal(ds_writer_replica(writer, 1)->numa_node, 0);
     assert_memory_equal(live_segment(&reader).header, live_segment(&second).header, used());
 
     put_fillers(writer, 3, MIB, 0);
     flush(writer);
-    assert_null(ds_writer_copy(writer, 1));
-    assert_int_equal(ds_writer_copy(writer, 0)->home, DS_HOME_INTERLEAVED);
+    assert_null(ds_writer_replica(writer, 1));
+    assert_int_equal(ds_writer_replica(writer, 0)->numa_node, DS_NODE_INTERLEAVED);
     assert_fillers(live_segment(&reader), 3, MIB, 0);
     assert_fillers(live_segment(&second), 3, MIB, 0);
     ds_reader_close(&second);
+}
+
+TEST(a_new_numa_node_leaves_the_other_replicas_alone)
+{
+    put_fillers(writer, 3, MIB, 0);
+    uint64_t size = used(), generation = live_segment(&reader).header->generation;
+    struct ds_reader second;
+    open_reader(&second, writer, 0);
+    assert_int_equal(live_segment(&reader).header->generation, generation);
+    assert_memory_equal(live_segment(&reader).header, live_segment(&second).header, size);
+    put_text(writer, 0, "key", "for both");
+    flush(writer);
+    assert_text(live_segment(&second), 0, "key", "for both");
+    ds_reader_close(&second);
+}
+
+/* Lets the store open that many more descriptors, and returns the former limit. */
+static struct rlimit leave_descriptors(int count)
+{
+    struct rlimit before;
+    getrlimit(RLIMIT_NOFILE, &before);
+    int opened[8];
+    for (int i = 0; i <= count; i++)
+        opened[i] = dup(reader.mailbox);
+    for (int i = 0; i <= count; i++)
+        close(opened[i]);
+    setrlimit(RLIMIT_NOFILE,
+              &(struct rlimit){opened[count] + DS_DESCRIPTOR_RESERVE, before.rlim_max});
+    return before;
+}
+
+TEST(a_numa_node_whose_replica_fails_shares_the_first)
+{
+    struct rlimit before = leave_descriptors(2); /* for the mailbox alone */
+    int mailbox = ds_writer_mailbox(writer, 0, &error);
+    setrlimit(RLIMIT_NOFILE, &before);
+    assert_int_equal(mailbox, ds_writer_mailbox(writer, DS_NODE_ANY, &error));
+    assert_true(mailbox >= 0);
+    assert_null(ds_writer_replica(writer, 1));
+}
+
+TEST(a_generation_that_cannot_be_replicated_is_made_once)
+{
+    struct ds_reader second;
+    open_reader(&second, writer, 0);
+    struct rlimit before = leave_descriptors(1);
+    put_fillers(writer, 3, MIB, 0);
+    flush(writer);
+    setrlimit(RLIMIT_NOFILE, &before);
+    assert_null(ds_writer_replica(writer, 1));
+    assert_fillers(live_segment(&reader), 3, MIB, 0);
+    assert_fillers(live_segment(&second), 3, MIB, 0);
+    ds_reader_close(&second);
+}
+
+TEST(a_generation_that_cannot_be_compacted_stays_live)
+{
+    put_fillers(writer, 3, MIB, 0);
+    put_text(writer, 0, "key", "kept");
+    flush(writer);
+    uint64_t generation = live_segment(&reader).header->generation;
+    for (uint32_t row = 0; row < 3; row++)
+        ds_writer_remove(writer, 0, row, "filler");
+    struct rlimit before = leave_descriptors(0);
+    bool flushed = ds_writer_flush(writer, &error);
+    setrlimit(RLIMIT_NOFILE, &before);
+    assert_true(flushed);
+    assert_int_equal(live_segment(&reader).header->generation, generation);
+    assert_true(live_segment(&reader).header->dead > 2 * MIB);
+    assert_text(live_segment(&reader), 0, "key", "kept");
 }
 
 TEST(a_put_ends_when_only_dead_bytes_exceed_the_budget)
@@ -255,7 +321,11 @@ int test_writer(void)
         STORE_TEST(max_size_caps_the_segment),
         STORE_TEST(max_size_does_not_count_what_earlier_flushes_overwrote),
         STORE_TEST(the_file_size_limit_gives_an_error_and_no_signal),
-        STORE_TEST(each_home_has_a_copy_until_the_budget_is_spent),
+        STORE_TEST(each_numa_node_has_a_replica_until_the_budget_is_spent),
+        STORE_TEST(a_new_numa_node_leaves_the_other_replicas_alone),
+        STORE_TEST(a_numa_node_whose_replica_fails_shares_the_first),
+        STORE_TEST(a_generation_that_cannot_be_replicated_is_made_once),
+        STORE_TEST(a_generation_that_cannot_be_compacted_stays_live),
         STORE_TEST(a_put_ends_when_only_dead_bytes_exceed_the_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

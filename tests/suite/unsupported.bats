@@ -12,11 +12,11 @@ pretend_pmix() {
 }
 
 @test "an unsupported PMIx stops the build with a message that names the supported ones" {
-    for version in "3 2 5" "4 1 2" "4 2 1" "6 0 0" "7 1 0" "8 0 0"; do
+    for version in "3 2 5" "4 1 2" "4 2 1" "6 2 0" "7 1 0" "8 0 0"; do
         # shellcheck disable=SC2086 # three words
         pretend_pmix $version
         PKG_CONFIG_PATH="$BATS_TEST_TMPDIR" MAKEFLAGS='' \
             run -2 make -s -C "$SOURCE" BUILD="$BATS_TEST_TMPDIR/build"
-        [[ "$(grep -m1 error: <<<"$output")" == *"unsupported PMIx"*4.2*5.0*6.1*7.0* ]]
+        [[ "$(grep -m1 error: <<<"$output")" == *"unsupported PMIx"*4.2*5.0*6.0*6.1*7.0* ]]
     done
 }

@@ -1,6 +1,6 @@
-TEST_PROGRAMS += $(addprefix $(BUILD)/tests/tools/,publish impostor no_mprotect.so unresolved.so)
+TEST_PROGRAMS += $(addprefix $(BUILD)/tests/tools/,publish traced impostor no_mprotect.so unresolved.so)
 
-$(BUILD)/tests/tools/publish: $(call objects,tests/tools/publish.c)
+$(addprefix $(BUILD)/tests/tools/,publish traced): $(BUILD)/%: $(BUILD)/obj/%.o
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(PMIX_LIBS)
 

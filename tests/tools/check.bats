@@ -6,6 +6,7 @@ load tools
 
 setup() {
     require_no_installed_plugin
+    export PMIX_MCA_gds_shmstore_enable=1
 }
 
 # finds ID CAUSE CURE COMMAND...: the first problem, whose texts contain these.
@@ -24,23 +25,25 @@ copy_libpmix() {
 }
 
 @test "check: a sound installation passes, and leaves no file" {
+    unset PMIX_MCA_gds_shmstore_enable
     mkdir "$BATS_TEST_TMPDIR/tmp"
     TMPDIR="$BATS_TEST_TMPDIR/tmp" run -0 --separate-stderr shmstore check --json
     [ -z "$stderr" ]
     rmdir "$BATS_TEST_TMPDIR/tmp"
-    holds '.ok and .problems == [] and .notes == [] and .plugin.loads and .job.attached and
+    holds '.ok and .problems == [] and [.notes[].id] == ["not-enabled"] and .plugin.loads and .job.attached and
         .job.direct_gets >= 2 and .libpmix.version == .libpmix.built_for and
+        (.notes[0].cure | contains("shmstore enable")) and (.plugin.build | endswith(".so")) and
         .plugin.path == env.PLUGIN and .numa_nodes >= 1 and (.io_uring | test("available"))'
     run -0 shmstore check
     [[ "$output" == *"served by shmstore: "[1-9]*" direct"*"shmstore works." ]]
 }
 
 @test "check: plugin not on the path" {
-    unset PMIX_MCA_mca_base_component_path
+    unset PMIX_MCA_mca_base_component_path PMIX_MCA_gds_shmstore_enable
     run -0 shmstore check --json
     holds '.job.attached and [.notes[].id] == ["plugin-not-on-path"]'
     PMIX_MCA_gds=shmstore finds plugin-not-on-path "it searches only /" \
-        "PMIX_MCA_mca_base_component_path=$(realpath "$BUILD")/lib/pmix" shmstore
+        "shmstore enable" shmstore
 
     copy_command bare
     finds plugin-not-on-path "does not find" "$PREFIX/lib/pmix lacks" "$PREFIX/bin/shmstore"
@@ -48,20 +51,30 @@ copy_libpmix() {
     [[ "$output" == *PROBLEM*plugin-not-on-path*cause*cure* ]]
 }
 
+@test "check: a gds that leaves shmstore out, or that names it, gets a note" {
+    PMIX_MCA_gds="hash" run -0 shmstore check --json
+    holds '.job.attached and [.notes[].id] == ["not-enabled"]'
+    PMIX_MCA_gds=shmstore run -0 shmstore check --json
+    holds '.job.attached and [.notes[].id] == ["named-in-gds"]'
+}
+
 @test "check: undefined symbol, and a file that is no plugin" {
     copy_command broken
     export PMIX_MCA_mca_base_component_path="$PREFIX/lib/pmix"
-    cp "$BUILD/tests/tools/unresolved.so" "$PREFIX/lib/pmix/${PLUGIN##*/}"
-    finds undefined-symbol pmix_function_of_another_release PKG_CONFIG_PATH shmstore
-    head -c 5000 "$PLUGIN" >"$PREFIX/lib/pmix/${PLUGIN##*/}"
-    finds plugin-unloadable "cannot be loaded" "the plugin again" shmstore
+    for file in "shmstore/${PLUGIN_BUILD##*/}" "pmix/${PLUGIN##*/}"; do
+        copy_plugin
+        cp "$BUILD/tests/tools/unresolved.so" "$PREFIX/lib/$file"
+        finds undefined-symbol pmix_function_of_another_release PKG_CONFIG_PATH shmstore
+        head -c 2000 "$BUILD/lib/$file" >"$PREFIX/lib/$file"
+        finds plugin-unloadable "$file cannot be loaded" "the plugin again" shmstore
+    done
 }
 
 @test "check: wrong libpmix" {
     copy_libpmix
     ln -s libpmix.so.2 "$COPY/libpmix.so"
     LC_ALL=C sed -i "s/OpenPMIx $PMIX_MAJOR\./OpenPMIx 9./" "$COPY/libpmix.so.2"
-    LD_LIBRARY_PATH="$COPY" finds wrong-libpmix "in use is 9." LD_LIBRARY_PATH shmstore
+    LD_LIBRARY_PATH="$COPY" finds wrong-libpmix "but there is no build for it" LD_LIBRARY_PATH shmstore
     holds '.job.ran == false'
 }
 
@@ -106,7 +119,7 @@ END
     PMIX_MCA_gds_shmstore_direct_get=off run -0 shmstore check --json
     holds '.job.attached and .job.direct_gets == 0 and [.notes[].id] == ["direct-get-off"]'
     PMIX_MCA_gds_shmstore_max_size=100 finds plugin-complains max_size limit shmstore
-    holds '.job.ran and .job.attached == false'
+    holds '.job.ran and .job.attached == false and (.problems | length) == 1'
 }
 
 @test "check: a get that cannot be rebound is a note, since the store still works" {
@@ -122,17 +135,20 @@ END
 }
 
 @test "check: a launcher's server that lacks the ranks' setting" {
-    finds server-lacks-shmstore "the ranks' settings name shmstore" "shmstore run" \
-        mpirun -n 2 env PMIX_MCA_gds=shmstore,hash shmstore
+    finds server-lacks-shmstore "the ranks' settings select shmstore" "shmstore enable" \
+        env -u PMIX_MCA_gds_shmstore_enable mpirun -n 2 env PMIX_MCA_gds=shmstore,hash shmstore
     holds '.job.ran and .job.attached == false'
     PMIX_MCA_gds="hash" finds server-lacks-shmstore "offers only hash" PMIxEnv \
         launch --nspace slurm.pmix.1.0 -- env PMIX_MCA_gds_shmstore_numa=none shmstore
     holds '[.notes[].id] == ["server-parameter"]'
+    PMIX_MCA_gds="hash" finds server-lacks-shmstore "offers only hash" PMIxEnv \
+        launch --nspace slurm.pmix.1.0 -- env PMIX_MCA_gds_shmstore_quiet=0 shmstore
+    holds '.notes == []'
 }
 
 @test "check: a rank that fails leaves its launcher time to read the report" {
     cd "$BATS_TEST_TMPDIR"
-    run -0 launch --ranks 1 -- sh -c '! shmstore check --json >report && touch ended'
+    PMIX_MCA_gds="hash" run -0 launch --ranks 1 -- sh -c '! shmstore check --json >report && touch ended'
     jq -e '.problems[0].id == "server-lacks-shmstore"' report
     # A lower bound, which a busy machine cannot break.
     (($(date -r ended +%s%3N) - $(date -r report +%s%3N) >= 500))

@@ -43,7 +43,7 @@ static void forge_segment(void)
 {
     const uint64_t capacity = UINT64_C(8) << 30;
     const struct forgery forgery = {
-        .header = {DS_MAGIC, DS_FORMAT, SCHEMA_DIALECT + is("dialect"), .state = DS_LIVE,
+        .header = {DS_MAGIC, DS_FORMAT, SCHEMA_ENCODING, .state = DS_LIVE,
                    .directories[TABLE_JOB] = REF(rows), .capacity = capacity},
         .rows = is("sparse") ? 1 << 30 : 1,
         .row = {is("corrupt") ? UINT32_MAX : REF(slots)},
@@ -52,7 +52,7 @@ static void forge_segment(void)
         .length = 3,
         .text = "key",
         .size = 2,
-        .tag = TAG_PACKED | PMIX_PROC,
+        .tag = TAG_PACKED | PMIX_PROC | (is("packer") ? 999 : 41) << TAG_PACKER_SHIFT,
         .bytes = "\xff\xff",
     };
     segment = memfd_create("forgery", MFD_ALLOW_SEALING | MFD_CLOEXEC);
@@ -69,7 +69,7 @@ static int serve(const struct ds_request *request, uid_t peer, struct ds_reply *
         snprintf(reply->text, sizeof(reply->text), "no\033[2J");
         return -1;
     }
-    if (request->copy > 0 ||
+    if (request->replica > 0 ||
         (strcmp(request->nspace, "fake") >= 0 && !is("repeats") && !is("endless")))
         return -1;
     snprintf(reply->text, sizeof(reply->text), is("endless") ? "fake%020lu" : "fake", count++);

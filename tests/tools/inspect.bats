@@ -41,6 +41,17 @@ has_line() {
         .dead_bytes > 0 and .live_bytes > 0 and (.pages | add) * 65536 >= .live_bytes)'
 }
 
+@test "ls: it counts the ranks that are attached, and the others by cause" {
+    run -0 --separate-stderr alone launch --ranks 4 -- sh -c '
+        [ "$PMIX_RANK" != 2 ] || export PMIX_MCA_gds=hash
+        exec "$BUILD/tests/faults/rank" exchange=64 \
+            once="shmstore ls --json | jq -c .[0]; shmstore ls" | grep -v "^ranks read" || :'
+    [[ "${lines[1]}" =~ RANKS\ +LOCAL\ +ATTACHED && "${lines[2]}" =~ \ 4\ +4\ +3\  ]]
+    [ "${lines[3]}" = "  1 of its local ranks use hash: no_plugin" ]
+    output="${lines[0]}"
+    holds '[.local_ranks, .attached, .fallbacks] == [4, 3, {no_plugin: 1}]'
+}
+
 @test "ls: a table, with a row for each server and the name escaped" {
     during_job 0 'shmstore ls' --nodes 2 --nspace $'j\033[1mö'
     [[ "${lines[0]}" == NAMESPACE*RANKS*KEYS*LIVE*DEAD*PAGES ]]
@@ -116,10 +127,15 @@ job "pmix.job.size" = uint32 4' ]
 
 @test "ls, dump: another user sees nothing of a job, and root sees all" {
     require_root "changes the user"
-    # Through descriptors, since those users may not be able to enter the build folder.
-    run -0 --separate-stderr alone launch --uid 65534 --nspace theirs -- /dev/fd/7 \
+    # Those users may not be able to enter the build folder, so they get descriptors and copies.
+    local plugin
+    plugin="$(mktemp -d /tmp/inspect.XXXXXX)"
+    cp -r "$BUILD"/lib/{pmix,shmstore} "$plugin"
+    chmod -R a+rX "$plugin"
+    PMIX_MCA_mca_base_component_path="$plugin/pmix" run --separate-stderr alone launch --uid 65534 --nspace theirs -- /dev/fd/7 \
         '/dev/fd/8 ls --json | jq length' 7<"$BUILD/tests/tools/publish" 8<"$BUILD/bin/shmstore"
-    [ "$output" = 1 ]
+    rm -r "$plugin"
+    [[ "$status" = 0 && "$output" = 1 ]]
     during_job 0 'as_nobody="setpriv --reuid 65534 --regid 65534 --clear-groups /dev/fd/8"
         $as_nobody ls --json; ! $as_nobody dump job' 8<"$BUILD/bin/shmstore"
     [ "$output" = "[]" ]
@@ -148,10 +164,9 @@ END
     holds 'map(.nspace) == ["job"]'
 }
 
-@test "dump: a value of another PMIx release is shown as bytes" {
-    run -0 --separate-stderr alone impostor dialect shmstore dump fake
+@test "dump: a value whose packer this PMIx lacks is shown as bytes" {
+    run -0 --separate-stderr alone impostor packer shmstore dump fake
     [ "$output" = 'job "key" = undecoded "ffff"' ]
-    [[ "$stderr" == *"another release of PMIx"* ]]
 }
 
 @test "dump: root becomes the server's user before it decodes, and others do not decode" {

@@ -6,7 +6,7 @@ load tools
 RIG="$SOURCE/tests/numa"
 BATS_TEST_DIRNAME="$RIG" load guest
 
-@test "ls, check: two NUMA nodes, each with the pages of one copy" {
+@test "ls, check: two NUMA nodes, each with the pages of one replica" {
     BATS_TEST_DIRNAME="$RIG" require_guest cpu+memory cpu+memory
     PMIX_MCA_gds=shmstore run -0 --separate-stderr in_guest \
         mpirun -n 2 --map-by numa --bind-to numa "$BUILD/tests/tools/publish" \

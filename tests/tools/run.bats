@@ -4,6 +4,8 @@
 
 load tools
 
+PATH_ENDING=":/proc/sys;:SYS_DEFAULT:USR_DEFAULT:/@/proc/sys;pmix@/proc/sys"
+
 setup() {
     unset PMIX_MCA_mca_base_component_path
     require_no_installed_plugin
@@ -19,7 +21,7 @@ refused() {
     run -0 shmstore --version
     [[ "$output" == "shmstore "[0-9]*", built for PMIx $PMIX_MAJOR."* ]]
     help="$(shmstore --help)"
-    for command in run check ls dump; do
+    for command in enable disable run check ls dump report; do
         [[ "$help" == *"shmstore $command "* ]]
         [ "$(shmstore "$command" --help)" = "$help" ]
     done
@@ -48,7 +50,8 @@ refused() {
         [ -z "$output" ]
     done
     for program in shmstore get-latency; do
-        for option in $("$program" --help | grep -oE -- '--[a-z-]+'); do
+        options="$("$program" --help | grep -oE -- '--[a-z-]+')"
+        for option in $options; do
             grep -qF -- "${option//-/\\-}" "$SOURCE/man/$program.1"
         done
     done
@@ -56,25 +59,49 @@ refused() {
 
 @test "run: mpirun's ranks map a segment, from a prefix with a space and through a link" {
     copy_command "my prefix"
-    cp "$PLUGIN" "$PREFIX/lib/pmix"
+    copy_plugin
     ln -s "$PREFIX/bin/shmstore" "$BATS_TEST_TMPDIR/link"
     unset "${!PRTE_MCA_@}" # Open MPI 6 warns of them
     run -0 --separate-stderr "$BATS_TEST_TMPDIR/link" run -- \
-        mpirun --oversubscribe -n 4 "$BUILD/bench/mpi-init"
-    holds '.ranks_on_shmstore == 4'
+        mpirun --oversubscribe -n 4 "$BUILD/tests/mpi/job"
+    [ "$(grep -c 'segment=yes$' <<<"$output")" = 4 ]
+    [ -z "$stderr" ]
+}
+
+@test "run: --trace lists the gets that were not direct, by key and reason, with their time" {
+    run -0 --separate-stderr shmstore run --trace -- launch --ranks 2 -- \
+        "$BUILD/tests/tools/traced"
+    grep -E "job:0: [1-9][0-9]* gets were direct, 5 went to libpmix" <<<"$stderr"
+    grep -E "job:0: not direct: 3 of 'card' in [0-9]+ us, because .* pmix.get.refresh$" <<<"$stderr"
+    grep -E "job:0: not direct: 1 of '.no key.' in [0-9]+ us, because it asks for all" <<<"$stderr"
+    grep -F "job:0: not direct: 1 of 'absent?[2J' in " <<<"$stderr"
+    [ "$(grep -c "not direct" <<<"$stderr")" = 6 ]
+
+    run -0 --separate-stderr shmstore run -- launch --ranks 2 -- "$BUILD/tests/tools/traced"
     [ -z "$stderr" ]
 }
 
 @test "run: it sets two variables, and keeps a search path that there is" {
     run -0 comm -3 <(env | grep -v ^_= | sort) <(shmstore run env | grep -v ^_= | sort)
-    [ "${lines[0]}" = $'\tPMIX_MCA_gds=shmstore,hash' ]
-    [ "${lines[1]}" = $'\t'"PMIX_MCA_mca_base_component_path=$(realpath "$BUILD")/lib/pmix" ]
+    [ "${lines[0]}" = $'\tPMIX_MCA_gds_shmstore_enable=1' ]
+    [ "${lines[1]}" = $'\t'"PMIX_MCA_mca_base_component_path=$(realpath "$BUILD")/lib/pmix$PATH_ENDING" ]
     [ "${#lines[@]}" = 2 ]
 
     mkdir "$BATS_TEST_TMPDIR/empty"
     PMIX_MCA_mca_base_component_path="$BATS_TEST_TMPDIR/empty" \
         run -0 shmstore run shmstore run printenv PMIX_MCA_mca_base_component_path
-    [ "$output" = "$BATS_TEST_TMPDIR/empty:$(realpath "$BUILD")/lib/pmix" ]
+    [ "$output" = "$BATS_TEST_TMPDIR/empty:$(realpath "$BUILD")/lib/pmix$PATH_ENDING" ]
+}
+
+@test "run: it overrules a gds that leaves shmstore out, and never names shmstore there" {
+    echo "gds = hash" >"$BATS_TEST_TMPDIR/params.conf"
+    for setting in PMIX_MCA_gds={hash,shmstore} \
+        PMIX_MCA_mca_base_param_files="$BATS_TEST_TMPDIR/params.conf"; do
+        run -0 --separate-stderr env "$setting" shmstore run launch --ranks 1 -- shmstore check --json
+        holds .job.attached
+        run -0 env "$setting" shmstore run printenv PMIX_MCA_gds
+        [[ "$output" == ^* && "$output" != *shmstore* ]]
+    done
 }
 
 @test "run: the command keeps its options and its status" {
@@ -94,7 +121,7 @@ refused() {
     [[ "$output" == "shmstore: cannot use $PREFIX/lib/pmix/"*"nor on libpmix's search path" ]]
 
     copy_command a:b
-    cp "$PLUGIN" "$PREFIX/lib/pmix"
+    copy_plugin
     run -125 "$PREFIX/bin/shmstore" run echo ran
     [[ "$output" == *"has ':'"* ]]
 }

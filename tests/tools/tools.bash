@@ -17,6 +17,12 @@ copy_command() {
     cp "$BUILD/bin/shmstore" "$PREFIX/bin"
 }
 
+# Adds the loader and the build to that prefix.
+copy_plugin() {
+    cp "$PLUGIN" "$PREFIX/lib/pmix"
+    install -D -t "$PREFIX/lib/shmstore" "$PLUGIN_BUILD"
+}
+
 require_no_installed_plugin() {
     [ ! -e "$(pkg-config --variable=libdir pmix)/pmix/${PLUGIN##*/}" ] ||
         skip "an installed shmstore hides this build's"

@@ -1,0 +1,149 @@
+"""What each part of the suite runs. An experiment is a list of runs, one for each pair."""
+
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, Callable, Optional
+
+from results import OURS, Run
+
+OPEN_MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+}
+MPIRUN_PAIRS = 3  # for each of the suite's pairs, since these runs are short and noisy
+
+
+def describe_machine() -> str:
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return (f"{len(os.sched_getaffinity(0))} CPUs ({model[1] if model else platform.machine()}), "
+            f"Linux {platform.release().split('-')[0]}")
+
+
+class Suite:
+    def __init__(self, build: Path, output: Path, pairs: int, quick: bool) -> None:
+        self.build, self.output, self.quick = build, output, quick
+        self.pairs = 1 if quick else pairs
+        self.standard, self.large, self.dense = (256, 512, 8) if quick else (16384, 131072, 256)
+        self.local_ranks = 2 if quick else 32
+        self.environment = {**os.environ, **OPEN_MPI_SETTINGS}
+        self.environment.pop("PMIX_MCA_gds", None)
+        self.environment["PMIX_MCA_gds_shmstore_enable"] = "0"
+        self.runs: dict[str, list[Run]] = {}
+        self.table: Optional[str] = None
+        # The first store is the one that libpmix picks by itself.
+        self.peer = self.get_latency("--list").split()[0]
+        self.pmix = json.loads(self.get_latency(
+            "--json", "--register-only", "--ranks", 1, "--stores", "hash"))["pmix"].split()[1]
+
+    def execute(self, *command: object) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([str(word) for word in command], env=self.environment, text=True,
+                              stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+
+    def get_latency(self, *options: object) -> str:
+        """A store's failure is in the report. Only a missing report ends the suite."""
+        done = self.execute(self.build / "bin/get-latency", *options)
+        if not done.stdout:
+            sys.exit(done.stderr or "get-latency printed nothing")
+        return done.stdout
+
+    def measure(self, experiment: str, store: str, ranks: int, *options: object) -> None:
+        earlier = self.runs.setdefault(experiment, [])
+        if any(run["name"] == store and run["error"] for run in earlier):
+            return
+        report = json.loads(self.get_latency(
+            "--json", "--stores", store, "--ranks", ranks, "--read-limit", 1, *options))
+        earlier.append({**report["stores"][0], **report["job"]})
+
+    def measure_pair(self, experiment: str, ranks: int, *options: object) -> None:
+        for store in self.peer, OURS:
+            self.measure(experiment, store, ranks, *options)
+
+    def launch_options(self, *more: object) -> tuple[object, ...]:
+        return "--launch-only", "--local-ranks", self.local_ranks, *more
+
+    def run_part(self, name: str) -> None:
+        self.runs, self.table = {}, None
+        PARTS[name](self)
+        part: dict[str, Any] = {"pmix": self.pmix, "peer": self.peer, "pairs": self.pairs,
+                                "machine": describe_machine(), "runs": self.runs,
+                                "table": self.table}
+        (self.output / f"part-{name}.json").write_text(json.dumps(part, indent=1) + "\n")
+
+
+def registration(suite: Suite) -> None:
+    """Under hash, each local rank would copy the whole job, so none is started."""
+    for _ in range(suite.pairs):
+        for way in "maps", "prrte", "slurm":
+            options = suite.launch_options("--register-as", way)
+            suite.measure(f"register-{way}", "hash", suite.large, "--register-only", *options)
+            suite.measure(f"register-{way}", OURS, suite.large, *options)
+
+
+def launch(suite: Suite) -> None:
+    for _ in range(suite.pairs):
+        suite.measure_pair("large", suite.large, *suite.launch_options())
+
+
+def program(suite: Suite) -> None:
+    for _ in range(suite.pairs):
+        suite.measure_pair("program", suite.large, "--time-limit", 300,
+                           *suite.launch_options("--", suite.build / "bench/mpi-init"))
+
+
+def scale(suite: Suite) -> None:
+    """The plots' points are single runs. The peers are too slow for the largest job."""
+    for divisor in (4,) if suite.quick else (64, 16, 4):
+        suite.measure_pair("smaller", suite.large // divisor, *suite.launch_options())
+    for _ in range(suite.pairs):
+        suite.measure("eighth", OURS, suite.large, *suite.launch_options())
+        suite.measure("largest", OURS, 8 * suite.large, *suite.launch_options())
+    suite.measure("dense", OURS, suite.large, "--launch-only", "--local-ranks", suite.dense)
+
+
+def gets(suite: Suite) -> None:
+    for _ in range(suite.pairs):
+        suite.measure_pair("standard", suite.standard)
+
+
+def shapes(suite: Suite) -> None:
+    """These are single runs, since the peers are far behind."""
+    # This job has as many values as the standard one, or else the caches would decide.
+    suite.measure_pair("many-keys", max(suite.standard * 4 // 1000, 2), "--keys", 1000)
+    suite.measure_pair("own-keys", suite.standard, "--own-keys")
+    suite.measure("readers", OURS, suite.standard, "--readers", 2,
+                  "--fences", 3 if suite.quick else 1000)
+
+
+def mpirun(suite: Suite) -> None:
+    """A time counts only if the job ran on the store that it is filed under."""
+    job = "mpirun", "--oversubscribe", "-n", 4, suite.build / "bench/mpi-init", "--exchange"
+    wrappers = {suite.peer: (), OURS: (suite.build / "bin/shmstore", "run", "--")}
+    for _ in range(1 if suite.quick else suite.pairs * MPIRUN_PAIRS):
+        for store, wrapper in wrappers.items():
+            done = suite.execute("timeout", 30, *wrapper, *job)
+            figures = json.loads(done.stdout) if done.returncode == 0 and done.stdout else {}
+            run: Run = {"name": store, "ranks": 4, "error": "it failed, or ran on another store"}
+            if figures.get("ranks_on_shmstore") == (4 if store == OURS else 0):
+                run.update(figures, error=None)
+            suite.runs.setdefault("mpirun", []).append(run)
+
+
+def operations(suite: Suite) -> None:
+    size = ("--ranks", 160, "refresh") if suite.quick else ()
+    done = suite.execute(suite.build / "bench/operation-costs", "--repeats", suite.pairs, *size)
+    suite.table = done.stdout.strip()
+    failed = done.returncode not in (0, 3)
+    suite.runs["operations"] = [{"name": OURS, "error": "an operation failed" if failed else None}]
+
+
+PARTS: dict[str, Callable[[Suite], None]] = {
+    part.__name__: part
+    for part in (registration, launch, program, scale, gets, shapes, mpirun, operations)
+}

@@ -1,0 +1,147 @@
+"""The results as the Markdown tables of docs/benchmarks.md."""
+
+from typing import NamedTuple, Optional
+
+from results import OURS, Figure, Results, launch_and_fence_ms
+from targets import TARGETS, Target
+
+
+class Row(NamedTuple):
+    text: str
+    experiment: str
+    figure: Figure
+    with_peer: bool = True
+
+
+REGISTRATION = [
+    Row("The two maps alone", "register-maps", "register_ms"),
+    Row("As PRRTE registers", "register-prrte", "register_ms"),
+    Row("As Slurm registers", "register-slurm", "register_ms"),
+]
+LAUNCH = [
+    Row("Registration and `PMIx_Init` of all local ranks (ms)", "large", "init_ms"),
+    Row("The collecting fence (ms)", "large", "fence_ms"),
+    Row("The server's private memory (MiB)", "large", "server_private_mib"),
+    Row("The segment (MiB)", "large", "segment_mib"),
+    Row("The node's memory (MiB)", "large", "node_mib"),
+]
+PROGRAM = [
+    Row("Registration and `MPI_Init` in the large job (ms)", "program", "launch_ms"),
+    Row("The node's memory after it (MiB)", "program", "node_mib"),
+    Row("`MPI_Init` in a real job of 4 ranks under `mpirun` (ms)", "mpirun", "mpi_init_ms"),
+]
+SCALE = [
+    Row("The largest job: registration (ms)", "largest", "register_ms"),
+    Row("The largest job: registration, `PMIx_Init` and fence (ms)", "largest",
+        launch_and_fence_ms),
+    Row("The largest job: the server's private memory (MiB)", "largest", "server_private_mib"),
+    Row("The largest job: the segment (MiB)", "largest", "segment_mib"),
+    Row("The dense node: registration, `PMIx_Init` and fence (ms)", "dense", launch_and_fence_ms),
+    Row("The dense node: its memory (MiB)", "dense", "node_mib"),
+]
+GETS = [
+    Row("One key, repeated", "standard", "repeated_ns"),
+    Row("A random rank's key", "standard", "random_ns"),
+    Row("The same, 99th percentile", "standard", "random_p99_ns"),
+    Row("The same, among 1,000 keys of each rank", "many-keys", "random_ns"),
+    Row("The same, with key names that no two ranks share", "own-keys", "random_ns"),
+    Row("A key of the job", "standard", "job_key_ns"),
+    Row("A key of the node", "standard", "node_key_ns"),
+    Row("An optional get that misses", "standard", "miss_ns"),
+    Row("A zero-copy view", "standard", "view_ns", with_peer=False),
+    Row("The floor", "standard", "floor_ns", with_peer=False),
+    Row("A random read from a plain array", "standard", "array_ns", with_peer=False),
+]
+READERS = [
+    Row("Two processes at once: the slower one's speed against one alone (%)", "readers",
+        "processes_speed_percent"),
+    Row("Two threads at once, likewise (%)", "readers", "threads_speed_percent"),
+    Row("Two threads that run only the floor, likewise (%)", "readers",
+        "floor_threads_speed_percent"),
+    Row("The segment after the first fence (MiB)", "readers", "segment_mib"),
+    Row("The segment after the overwriting fences (MiB)", "readers", "segment_after_mib"),
+    Row("Stale reads after those fences (%)", "readers", "stale_reads_percent"),
+]
+
+
+def number(value: Optional[float]) -> str:
+    if value is None:
+        return "-"
+    return f"{value:,.{0 if value >= 100 or value == 0 else 1 if value >= 10 else 2}f}"
+
+
+def markdown(heading: list[str], rows: list[list[str]], text_columns: int = 1) -> str:
+    rule = "|" + "---|" * text_columns + "--:|" * (len(heading) - text_columns)
+    lines = ["| " + " | ".join(cells) + " |" for cells in [heading, *rows]]
+    return "\n".join([lines[0], rule, *lines[1:]])
+
+
+def measured(rows: list[Row], releases: list[Results]) -> list[Row]:
+    return [row for row in rows if any(row.experiment in results.runs for results in releases)]
+
+
+def comparison(title: str, rows: list[Row], releases: list[Results], peer: str = "") -> str:
+    heading, lines = [title], [[row.text] for row in measured(rows, releases)]
+    for results in releases:
+        heading += [f"PMIx {results.pmix}: {OURS}", peer or results.peer]
+        for line, row in zip(lines, measured(rows, releases)):
+            line.append(number(results.our_median(row.experiment, row.figure)))
+            theirs = results.their_median(row.experiment, row.figure)
+            line.append(number(theirs) if row.with_peer else "")
+    return markdown(heading, lines) if lines else ""
+
+
+def ours_alone(title: str, rows: list[Row], releases: list[Results]) -> str:
+    lines = [[row.text, *(number(r.our_median(row.experiment, row.figure)) for r in releases)]
+             for row in measured(rows, releases)]
+    return markdown([title, *(f"PMIx {r.pmix}" for r in releases)], lines) if lines else ""
+
+
+def target_cell(target: Target, results: Results) -> str:
+    value = target.value(results)
+    missed = value is not None and target.is_missed(results, value)
+    return f"**{number(value)}, missed**" if missed else number(value)
+
+
+def targets(releases: list[Results]) -> str:
+    lines = [[target.text, target.goal(), *(target_cell(target, r) for r in releases)]
+             for target in TARGETS if any(target.value(r) is not None for r in releases)]
+    heading = ["Measure", "Target", *(f"PMIx {r.pmix}" for r in releases)]
+    return markdown(heading, lines, text_columns=2) if lines else ""
+
+
+def setting(releases: list[Results]) -> str:
+    machines = " and ".join(sorted({results.machine for results in releases}))
+    pairs = " or ".join(map(str, sorted({n for results in releases for n in results.pairs})))
+    return f"The figures were taken on {machines}, with `PAIRS` at {pairs}."
+
+
+def operations(releases: list[Results]) -> str:
+    """This table is long, so only the last release that has one is shown."""
+    tables = [f"On PMIx {r.pmix}:\n\n{r.operations}" for r in releases if r.operations]
+    return tables[-1] if tables else ""
+
+
+def make_tables(releases: list[Results]) -> dict[str, str]:
+    """A table is left out if none of its parts has been run."""
+    tables = {
+        "setting": setting(releases),
+        "registration": comparison("Registration (ms)", REGISTRATION, releases, peer="hash"),
+        "launch": comparison("The large job", LAUNCH, releases),
+        "program": comparison("Open MPI", PROGRAM, releases),
+        "scale": ours_alone(OURS, SCALE, releases),
+        "gets": comparison("A get and its release (ns)", GETS, releases),
+        "readers": ours_alone(OURS, READERS, releases),
+        "operations": operations(releases),
+        "targets": targets(releases),
+    }
+    return {name: table for name, table in tables.items() if table}
+
+
+def print_report(releases: list[Results]) -> int:
+    """Returns the exit status, which is 1 if shmstore has failed anywhere."""
+    print("\n\n".join(make_tables(releases).values()))
+    failures = [(results.pmix, *failure) for results in releases for failure in results.failures()]
+    for pmix, experiment, run in failures:
+        print(f"\nFailed: {run['name']} in {experiment} on PMIx {pmix}: {run['error']}")
+    return int(any(run["name"] == OURS for _, _, run in failures))

@@ -1,0 +1,58 @@
+"""What shmstore is held to."""
+
+from typing import Callable, NamedTuple, Optional
+
+from results import Results, launch_and_fence_ms, stored_mib, stored_over_values
+
+# Eight times the ranks may take eight times as much, and a quarter is allowed for noise.
+LINEAR = 10
+
+
+class Target(NamedTuple):
+    text: str
+    value: Callable[[Results], Optional[float]]
+    at_least: Optional[float] = None
+    at_most: Optional[float] = None
+    from_release: int = 4
+
+    def goal(self) -> str:
+        goal = f"at most {self.at_most}" if self.at_least is None else f"at least {self.at_least}"
+        return goal + (f", from PMIx {self.from_release} on" if self.from_release > 4 else "")
+
+    def is_missed(self, results: Results, value: float) -> bool:
+        if int(results.pmix.split(".")[0]) < self.from_release:
+            return False
+        return ((self.at_least is not None and value < self.at_least)
+                or (self.at_most is not None and value > self.at_most))
+
+
+TARGETS = [
+    Target("Registration, times faster than hash",
+           lambda r: r.speedup("register-maps", "register_ms"), at_least=10),
+    Target("Registration and `PMIx_Init`, times faster than the default store",
+           lambda r: r.speedup("large", "init_ms"), at_least=6),
+    Target("The collecting fence, times faster than the default store",
+           lambda r: r.speedup("large", "fence_ms"), at_least=5),
+    Target("Registration and `MPI_Init`, times faster than the default store",
+           lambda r: r.speedup("program", "launch_ms"), at_least=4, from_release=5),
+    Target("The server's private memory (MiB)",
+           lambda r: r.our_median("large", "server_private_mib"), at_most=16),
+    Target("The segment (MiB)", lambda r: r.our_median("large", "segment_mib"), at_most=77),
+    Target("Growth of launch and fence time with eight times the ranks",
+           lambda r: r.growth(launch_and_fence_ms), at_most=LINEAR),
+    Target("Growth of server and segment with eight times the ranks",
+           lambda r: r.growth(stored_mib), at_most=LINEAR),
+    Target("Server and segment over the values, in the large job",
+           lambda r: r.our_median("eighth", stored_over_values), at_most=1.5),
+    Target("Server and segment over the values, in the largest job",
+           lambda r: r.our_median("largest", stored_over_values), at_most=1.5),
+    Target("A repeated get over the floor",
+           lambda r: r.our_median("standard", lambda run: float(run["over_floor"]["repeated"])),
+           at_most=1.7),
+    Target("A random rank's get over a read from a plain array",
+           lambda r: r.our_median("standard", "random_over_array"), at_most=1.3),
+    Target("A random get among 1,000 keys, times faster than the default store",
+           lambda r: r.speedup("many-keys", "random_ns"), at_least=1),
+    Target("A random get with each rank's own key names, times faster than the default store",
+           lambda r: r.speedup("own-keys", "random_ns"), at_least=1),
+]

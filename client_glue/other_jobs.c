@@ -1,0 +1,154 @@
+#include "client_glue/other_jobs.h"
+
+#include <sys/epoll.h>
+
+#include "adapter/hash.h"
+#include "client_glue/copy_to_hash.h"
+
+enum {
+    MAX_SEGMENTS = 64 /* each takes one of the program's descriptors */
+};
+
+#define NO_RANK (PMIX_RANK_VALID + 1) /* this process's rank in another job */
+
+static _Atomic(struct attachment *) other_jobs;
+static unsigned segments;
+static int endings = -1; /* an epoll descriptor, readable when a server has closed a mailbox */
+static struct ds_file_id endings_id;
+static pmix_event_t endings_event;
+
+struct attachment *find_other_job(const char *nspace)
+{
+    struct attachment *job = other_jobs;
+    while (job != NULL && strcmp(job->self.nspace, nspace) != 0)
+        job = job->next;
+    return job;
+}
+
+struct attachment *add_other_job(const char *nspace)
+{
+    struct attachment *job = find_other_job(nspace);
+    if (job != NULL || (job = calloc(1, sizeof(*job))) == NULL)
+        return job;
+    name_attachment(job, nspace, NO_RANK);
+    job->reader.mailbox = -1;
+    job->ownership.has_noted_keys = job->ownership.all_keys_noted = true;
+    job->next = other_jobs;
+    other_jobs = job;
+    return job;
+}
+
+static void destroy_job(struct ds_retired *retired)
+{
+    struct attachment *job = (struct attachment *)retired;
+    detach(job);
+    free(job->ranks_read);
+    free(job);
+}
+
+void forget_other_job(const char *nspace)
+{
+    for (_Atomic(struct attachment *) *link = &other_jobs; *link != NULL;) {
+        struct attachment *job = *link;
+        if (nspace != NULL && strcmp(job->self.nspace, nspace) != 0) {
+            link = &job->next;
+            continue;
+        }
+        *link = job->next;
+        if (job->reader.mailbox >= 0) {
+            epoll_ctl(endings, EPOLL_CTL_DEL, job->reader.mailbox, NULL);
+            segments--;
+        }
+        ds_epoch_retire(&job->retired, destroy_job);
+        if (nspace != NULL)
+            return;
+    }
+}
+
+static void on_ending(int fd, short events, void *context)
+{
+    (void)events, (void)context;
+    HOLD_HASH_LOCK;
+    struct epoll_event ending;
+    struct held_segment held;
+    if (epoll_wait(fd, &ending, 1, 0) != 1)
+        return;
+    struct attachment *job = other_jobs;
+    while (job != NULL && job != ending.data.ptr)
+        job = job->next;
+    /* If the program had closed a forgotten job's descriptor, it could not be taken off the set. */
+    if (job == NULL)
+        return;
+    job->direct = false;
+    if (hold_segment(job, &held) && held.mapping != NULL) {
+        copy_for_fallback(job, held.mapping->segment);
+        ds_mapping_release(held.mapping);
+    }
+    forget_other_job(job->self.nspace);
+}
+
+static bool start_watching(void)
+{
+    struct ds_error unreported;
+    endings = epoll_create1(EPOLL_CLOEXEC);
+    if (endings >= 0 && ds_descriptor_affordable(endings, &unreported) &&
+        ds_file_identify(endings, &endings_id)) {
+        pmix_event_assign(&endings_event, pmix_globals.evbase, endings, EV_READ | EV_PERSIST,
+                          on_ending, NULL);
+        if (pmix_event_add(&endings_event, NULL) == 0)
+            return true;
+    }
+    ds_close(&endings);
+    return false;
+}
+
+void stop_watching_other_jobs(void)
+{
+    if (endings >= 0)
+        pmix_event_del(&endings_event);
+    if (ds_file_is(endings, endings_id))
+        close(endings);
+    endings = -1;
+}
+
+/* Returns zero if hash does not know the job. */
+static uint32_t size_in_hash(const char *nspace)
+{
+    pmix_list_t found;
+    PMIX_CONSTRUCT(&found, pmix_list_t);
+    hash_fetch_key(nspace, PMIX_RANK_WILDCARD, PMIX_INTERNAL, PMIX_JOB_SIZE, &found);
+    uint32_t size = 0;
+    pmix_kval_t *pair;
+    PMIX_LIST_FOREACH(pair, &found, pmix_kval_t)
+        size = pair->value->type == PMIX_UINT32 ? pair->value->data.uint32 : 0;
+    PMIX_LIST_DESTRUCT(&found);
+    return size;
+}
+
+void attach_other_job(const char *nspace)
+{
+    /* A forked child shares its parent's epoll sets, and may have inherited a lock that is held. */
+    if (getpid() != attached_pid)
+        return;
+    HOLD_HASH_LOCK;
+    struct attachment *job = find_other_job(nspace);
+    if ((job != NULL && job->has_asked) || segments == MAX_SEGMENTS ||
+        own_attachment.reader.current == NULL)
+        return;
+    uint32_t size = size_in_hash(nspace);
+    if (size == 0 || (job = add_other_job(nspace)) == NULL)
+        return;
+    job->has_asked = true;
+    if ((endings < 0 && !start_watching()) ||
+        (job->ranks_read = calloc(size, sizeof(*job->ranks_read))) == NULL || !attach_other(job))
+        return;
+    /* No thread reads it before `direct` is set. */
+    if (epoll_ctl(endings, EPOLL_CTL_ADD, job->reader.mailbox,
+                  &(struct epoll_event){EPOLLRDHUP | EPOLLONESHOT, .data.ptr = job}) != 0) {
+        ds_reader_close(&job->reader);
+        return;
+    }
+    segments++;
+    job->rank_count = size;
+    job->direct = own_attachment.direct;
+}

@@ -1,0 +1,29 @@
+/* One replica of a generation: a memfd, and the writer's mapping of it. */
+#ifndef DSTORE_REPLICA_H
+#define DSTORE_REPLICA_H
+
+#include <stdint.h>
+
+#include "dstore/error.h"
+
+#define DS_MAX_REPLICAS 64
+
+struct ds_replica {
+    int fd;
+    int numa_node;
+    char *base;
+    uint64_t size;
+};
+
+/* The replica has no size until it is resized. */
+bool ds_replica_create(struct ds_replica *replica, int numa_node, struct ds_error *error);
+
+/* Only before sealing. The mapping may move. */
+bool ds_replica_resize(struct ds_replica *replica, uint64_t size, struct ds_error *error);
+
+/* From here on the size is fixed, and only the mapping at `base` can write. */
+bool ds_replica_seal(struct ds_replica *replica, struct ds_error *error);
+
+void ds_replica_destroy(struct ds_replica *replica);
+
+#endif

@@ -1,0 +1,19 @@
+/* The settings of the plugin in a server. */
+#ifndef SERVER_GLUE_OPTIONS_H
+#define SERVER_GLUE_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "dstore/placement.h"
+
+struct server_options {
+    enum ds_numa numa;
+    uint64_t replica_budget;
+    uint64_t max_size;
+    uint64_t ring_from;
+    const char *log;     /* a path, "syslog", or empty */
+    bool expects_plugin; /* the user named shmstore, so a rank without it is worth a line */
+};
+
+#endif

@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# `make bench`, on tiny jobs. Nothing here judges a real time.
+# shellcheck disable=SC2016 # jq expands these
+
+load ../common
+
+SUITE="$SOURCE/bench/suite"
+
+setup_file() {
+    QUICK=1 "$SUITE/run" "$BUILD" "$BATS_FILE_TMPDIR/results" >"$BATS_FILE_TMPDIR/tables"
+}
+
+setup() {
+    cp -r "$BATS_FILE_TMPDIR/results" "$BATS_TEST_TMPDIR"
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# change PART FILTER
+change() {
+    jq "$2" "$BATS_FILE_TMPDIR/results/part-$1.json" >"results/part-$1.json"
+}
+
+@test "make bench: every table of the manual's page is filled in, with no gap" {
+    sed '/^<!-- [a-z]* -->$/!d' "$SOURCE/docs/benchmarks.md" >page.md
+    run -0 "$SUITE/report" --page page.md results
+    [ "$output" = "$(cat "$BATS_FILE_TMPDIR/tables")" ]
+    [[ "$output" == *"plain array | at most 1.3 | "* && "$output" != *"| - |"* ]]
+    [ "$(grep -v '^<!--\|^$' page.md | sort)" = "$(grep . <<<"$output" | sort)" ]
+}
+
+@test "make bench: the plots have a panel for each release" {
+    command -v gnuplot >/dev/null || skip "needs gnuplot"
+    run -0 "$SUITE/report" --plots . results results
+    [ "$(grep -c '>shmstore<' launch.svg)" = 2 ]
+    [ "$(grep -c '>shmstore<' memory.svg)" = 2 ]
+}
+
+@test "make bench: a target is judged by the median of the pairs' ratios" {
+    change launch '.runs.large |= [([10, 5], [30, 10], [80, 1]) as $ms |
+        (.[0] | .fence_ms = $ms[0] | .init_ms = 7), (.[1] | .fence_ms = $ms[1] | .init_ms = 1)]'
+    run -0 "$SUITE/report" results
+    [[ "$output" == *"| at least 5 | **3.00, missed** |"* && "$output" == *"| at least 6 | 7.00 |"* ]]
+}
+
+@test "make bench: a peer's failure leaves gaps, and shmstore's fails the report" {
+    change launch '.runs.large[0].error = "too slow"'
+    run -0 "$SUITE/report" results
+    [[ "$output" == *"| - |"*"Failed: "*"in large"*"too slow" ]]
+    change launch '.runs.large[1].error = "too slow"'
+    run -1 "$SUITE/report" results
+}
+
+@test "make bench: a part runs alone, and a mistake in the settings is named" {
+    QUICK=1 PARTS=Launch run -0 "$SUITE/run" "$BUILD" alone
+    [ "$(ls alone)" = part-launch.json ]
+    PARTS=fast run -2 "$SUITE/run" "$BUILD" alone
+    [[ "$output" == *"there is no part 'fast', only registration, "* ]]
+    PAIRS=many run -2 "$SUITE/run" "$BUILD" alone
+    [[ "$output" == *"PAIRS must be a number"* ]]
+}

@@ -1,0 +1,150 @@
+"""Compares the three transcripts of one scenario, and reports on every answer of shmstore's."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple, Optional
+
+from model import Model
+from rules import WRONG, Comparison
+from transcript import (ALL_KEYS, MISS, Get, Store, Stores, entries_of, nspace_of, rank_of,
+                        registered_values)
+
+
+class Runs(NamedTuple):
+    """A line or an answer from each run. The names are those of the runs' folders."""
+
+    hash: str
+    direct: str
+    plain: str  # With direct_get=0.
+
+    def __str__(self) -> str:
+        text = f"    hash         {self.hash}\n    shmstore     {self.direct}"
+        return text if self.plain == self.direct else f"{text}\n    direct_get=0 {self.plain}"
+
+
+class RunsDiverge(Exception):
+    """The runs did not make the same calls, so that no later line can be compared."""
+
+
+class Judge:
+    def __init__(self, folder: Path, shown_rule: Optional[str], show_all: bool) -> None:
+        self.folder = folder
+        self.stores = {run: Stores(folder / run) for run in ("direct", "plain")}
+        self.step = 0
+        self.shown_rule = shown_rule
+        self.show_all = show_all
+        self.model = Model(registered_values(folder / "hash/transcript"))
+        self.survey = "before any survey"
+        self.gets = 0
+        self.outcomes: Counter[str] = Counter()
+        self.kinds_shown: set[tuple[object, ...]] = set()
+
+    def read_line(self, number: int, lines: Runs) -> None:
+        if lines.hash.startswith("get\t"):
+            self.read_get(number, lines)
+            return
+        if len(set(lines)) > 1:
+            raise RunsDiverge
+        fields = lines.hash.split("\t")
+        if fields[0] == "step":
+            self.step, self.survey = int(fields[1]), fields[2]
+        else:
+            self.model.replay(number, fields)
+
+    def read_get(self, number: int, lines: Runs) -> None:
+        _, caller, proc, key, directives, answer = lines.hash.split("\t", 5)
+        call = lines.hash.removesuffix(answer)
+        if not (lines.direct.startswith(call) and lines.plain.startswith(call)):
+            raise RunsDiverge
+        answers = Runs(answer, lines.direct[len(call):], lines.plain[len(call):])
+        owner = self.model.aliases.get((caller, proc), proc)
+        get = Get(number, caller, proc, owner, key, directives)
+        self.gets += 1
+        self.model.replay_get(get)
+        if key != ALL_KEYS or not self.judge_lists(get, answers):
+            self.judge(get, answers)
+
+    def judge_lists(self, get: Get, answers: Runs) -> bool:
+        """Judges entry by entry. Gives False if one of the answers is no list."""
+        parsed = (entries_of(answer, get.has("session"), self.model.qualified_key_of)
+                  for answer in answers)
+        lists = [entries for entries in parsed if entries is not None]
+        if len(lists) < len(answers):
+            return False
+        for key in sorted(set().union(*lists)):
+            self.judge(replace(get, key=key, in_list=True),
+                       Runs(*(entries.get(key, MISS) for entries in lists)))
+        return True
+
+    def outcome_of(self, get: Get, answers: Runs) -> str:
+        direct, plain = (
+            Comparison(self.model, get, answers.hash, getattr(answers, run),
+                       stores.store_of(get.caller, self.step))
+            for run, stores in self.stores.items())
+        if Store.FALLEN_BACK not in (direct.store, plain.store):
+            is_same = answers.direct == answers.plain
+            return direct.outcome() if is_same else WRONG + "depends on direct_get"
+        # The two runs need not lose their segments at the same moment.
+        outcome = plain.outcome()
+        return outcome if outcome.startswith(WRONG) else direct.outcome()
+
+    def judge(self, get: Get, answers: Runs) -> None:
+        # PMIx 7 takes this value for a deletion, of which the ranks learn at no fixed moment.
+        if get.key == "undefined" and self.model.server_major >= 7:
+            return
+        outcome = self.outcome_of(get, answers)
+        self.outcomes[outcome] += 1
+        if outcome.startswith(WRONG) or outcome == self.shown_rule:
+            kind = (outcome, self.relation(get), answers.hash == MISS, answers.direct == MISS,
+                    get.in_list)
+            if self.show_all or kind not in self.kinds_shown:
+                self.kinds_shown.add(kind)
+                self.show(outcome, get, answers)
+
+    def relation(self, get: Get) -> str:
+        if get.owner == get.caller:
+            return "itself"
+        if get.owner not in self.model.node_of:
+            return {"WILDCARD": "a job", "UNDEF": "any rank"}.get(rank_of(get.owner), "no rank")
+        place = "local" if self.model.are_neighbours(get.caller, get.owner) else "remote"
+        same_job = nspace_of(get.owner) == nspace_of(get.caller)
+        return f"a {place} rank" + ("" if same_job else " of another job")
+
+    def show(self, outcome: str, get: Get, answers: Runs) -> None:
+        key = f"all keys, among them {get.key}" if get.in_list else get.key
+        print(outcome)
+        print(f"    line {get.line}, {self.survey}: {get.caller} asks {get.proc}"
+              f" ({self.relation(get)}) for {key} [{get.directives}]")
+        print(answers)
+        for run, stores in self.stores.items():
+            if (store := stores.store_of(get.caller, self.step)) is not Store.SEGMENT:
+                print(f"    In the {run} run, the caller {store.value}.")
+        if private := self.model.private_value(get.caller, get.owner, get.key):
+            print(f"    private      {private.value} (line {private.line})")
+        comparison = Comparison(self.model, get, answers.hash, answers.direct, Store.SEGMENT)
+        for number, version in enumerate(comparison.history.versions, 1):
+            note = ", on the node" if number == comparison.version_on_node(get.owner) else ""
+            print(f"    version {number:<4} {version.value} (line {version.line}{note})")
+        print()
+
+    def read_transcripts(self) -> None:
+        transcripts = ((self.folder / run / "transcript").read_text(errors="backslashreplace")
+                       for run in Runs._fields)
+        columns = (text.removesuffix("\n").split("\n") for text in transcripts)
+        for number, lines in enumerate(zip_longest(*columns, fillvalue="(the end)"), 1):
+            try:
+                self.read_line(number, Runs(*lines))
+            except RunsDiverge:
+                print(f"The runs diverge at line {number}, {self.survey}:\n{Runs(*lines)}")
+                self.outcomes[WRONG + "the runs diverge"] += 1
+                return
+
+    def summarize(self) -> bool:
+        """Prints a count of each outcome, and gives True if all is well."""
+        wrong = sum(count for name, count in self.outcomes.items() if name.startswith(WRONG))
+        for name, count in self.outcomes.most_common():
+            print(f"{count:8} {name}")
+        print(f"{self.gets} gets, {wrong} wrong")
+        return self.gets > 0 and wrong == 0

@@ -1,0 +1,136 @@
+"""Reads the transcripts that scenario.c writes: one event to a line, in tab-separated fields."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import Optional
+
+MISS = "NOT-FOUND"
+ALL_KEYS = "NULL"
+
+QUALIFIER_NAMES = ("colour=", "shape=", "size=")
+
+# Where a list has several entries with one key, their values are joined by this.
+AND = " and "
+
+
+def nspace_of(proc: str) -> str:
+    return proc.partition(":")[0]
+
+
+def rank_of(proc: str) -> str:
+    return proc.partition(":")[2]
+
+
+def wildcard_of(proc: str) -> str:
+    return nspace_of(proc) + ":WILDCARD"
+
+
+def split_qualified(name: str) -> tuple[str, frozenset[str]]:
+    """Splits such as qualified{colour=2 shape=1} into the key and its qualifiers."""
+    key, _, qualifiers = name.removesuffix("}").partition("{")
+    return key, frozenset(qualifiers.split())
+
+
+def content_of(answer: str) -> str:
+    """A value is the same wherever it was delivered, and a string whether compressed or not."""
+    return answer.partition("\t")[0].replace("PMIX_COMPRESSED_STRING", "PMIX_STRING", 1)
+
+
+@dataclass
+class Get:
+    """One call of PMIx_Get, or one entry of the list that a NULL key returns."""
+
+    line: int
+    caller: str
+    proc: str  # As the caller wrote it, which may be a group's member or have no namespace.
+    owner: str  # The process that this stands for.
+    key: str
+    directives: str  # The words of qualifiers.c, such as "optional node hostname=node1".
+    in_list: bool = False
+    words: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.words = self.directives.split()
+
+    def has(self, *names: str) -> bool:
+        """Whether one of these directives was given, with any value."""
+        return any(word.partition("=")[0] in names for word in self.words)
+
+    def value_of(self, name: str) -> Optional[str]:
+        values = (word.partition("=")[2] for word in self.words if word.startswith(name + "="))
+        return next(values, None)
+
+    @property
+    def is_optional(self) -> bool:
+        """A NULL key lists what the process has at hand, so each entry counts as optional."""
+        return self.in_list or (self.has("optional") and "optional=false" not in self.words)
+
+    @property
+    def qualifiers(self) -> frozenset[str]:
+        """Those of the user's own, which select one of a key's qualified values."""
+        return frozenset(word for word in self.words if word.startswith(QUALIFIER_NAMES))
+
+    @property
+    def selects_realm(self) -> bool:
+        return self.has("node", "app", "session", "hostname", "nodeid", "appnum", "sessionid")
+
+
+def entries_of(answer: str, in_session: bool,
+               qualified_key_of: dict[str, str]) -> Optional[dict[str, str]]:
+    """Splits the answer to a NULL key. Gives None if it is neither a list nor a miss."""
+    kind, *fields = answer.split("\t")
+    if kind not in ("LIST", MISS):
+        return None
+    entries: dict[str, str] = {}
+    for key, value in zip(fields[::2], fields[1::2]):
+        # Releases list a qualified value with its qualifiers in the order of its first put, or
+        # without them.
+        name = qualified_key_of.get(value, key)
+        if key == split_qualified(name)[0] or split_qualified(key) == split_qualified(name):
+            key = name
+        # A session repeats its values for every job that has joined it.
+        is_new = key not in entries or (in_session and entries[key] == value)
+        entries[key] = value if is_new else entries[key] + AND + value
+    return entries
+
+
+def registered_values(transcript: Path) -> set[tuple[str, str, str]]:
+    """Gives each (namespace, key, value) that a run's gets found for a key of the host's."""
+    found = set()
+    for line in transcript.read_text(errors="backslashreplace").splitlines():
+        if line.startswith("get\t"):
+            _, _, proc, key, _, *answer = line.split("\t")
+            pairs = zip(answer[1::2], answer[2::2]) if key == ALL_KEYS else [(key, answer[0])]
+            found |= {(nspace_of(proc), key, value) for key, value in pairs
+                      if key.startswith(("pmix.", "host.")) and key != "pmix.users"}
+    return found
+
+
+class Store(Enum):
+    SEGMENT = "reads the segment"
+    FALLEN_BACK = "has fallen back to hash"
+    HASH = "has never had a segment"
+
+
+class Stores:
+    """Which store each rank was using at the end of each of its turns in one run."""
+
+    def __init__(self, folder: Path) -> None:
+        self.with_segment: set[str] = set()
+        self.on_hash: dict[str, set[int]] = {}  # The steps, for each rank.
+        self.delays = 0
+        for line in (folder / "stores").read_text().splitlines():
+            proc, step, store, delays = line.split("\t")
+            self.delays = max(self.delays, int(delays))
+            if store == "segment":
+                self.with_segment.add(proc)
+            else:
+                self.on_hash.setdefault(proc, set()).add(int(step))
+
+    def store_of(self, proc: str, step: int) -> Store:
+        """Tools are not recorded. They never have a segment, but what their server has for them
+        depends on what the ranks have fetched, so the usual rules apply."""
+        if step not in self.on_hash.get(proc, ()):
+            return Store.SEGMENT
+        return Store.FALLEN_BACK if proc in self.with_segment else Store.HASH

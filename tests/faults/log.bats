@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# The job log, and the ways in which it can fail.
+# shellcheck disable=SC2016 # the ranks' shells expand these variables
+
+load faults
+
+logged() {
+    PMIX_MCA_gds=shmstore PMIX_MCA_gds_shmstore_log=$1 job "${@:2}"
+}
+
+# survives CAUSE LOG COMMAND...: the job is served, and one line says why the log lacks it.
+survives() {
+    logged "${@:2}" launch -- rank exchange=64
+    lines_like 2 "ranks read: segment"
+    PMIX_MCA_gds=shmstore complaints 1 "cannot write to the job log .*: $1"
+}
+
+@test "log: each node leaves one line for a job, with its counts" {
+    logged " $STAGE/jobs.log " launch --nodes 2 --ranks 3 -- sh -c '
+        case $PMIX_RANK in 0) set -- env PMIX_MCA_gds=hash ;; 1) set -- forbid recvmsg ;; esac
+        exec "$@" rank exchange=100000'
+    [ "$(wc -l <jobs.log)" = 2 ]
+    jq -es --argjson uid "$UID" 'sort_by(.host) |
+        map([.nspace, .host, .uid, .ranks, .local_ranks, .replicas]) ==
+            [["job", "node0", $uid, 6, 3, 1], ["job", "node1", $uid, 6, 3, 1]] and
+        map(.fallbacks) == [{no_plugin: 1, system: 1}, {}] and map(.attached) == [2, 3] and
+        all(.segment_bytes > 600000 and .registration_seconds > 0 and .fence_seconds > 0)' jobs.log
+}
+
+@test "log: a job that gives up its segment counts all its ranks under that cause" {
+    PMIX_MCA_gds_shmstore_max_size=1M logged "$STAGE/jobs.log" launch -- \
+        rank exchange=64 exchange=600000
+    jq -e '.attached == 2 and .fallbacks == {max_size: 2}' jobs.log
+}
+
+@test "log: it is off by default, and a relative path is refused" {
+    PMIX_MCA_gds=shmstore served 2 launch -- rank exchange=64
+    logged jobs.log launch -- rank exchange=64
+    PMIX_MCA_gds=shmstore complaints 1 "must be an absolute path, syslog or off"
+    [ -z "$(find . -name '*.log')" ]
+}
+
+@test "log: the lines of many servers stay whole, and a namespace's name stays text" {
+    local name=$'a"b\\c\n\e[0m\xff}'
+    logged "$STAGE/jobs.log" launch --nodes 12 --ranks 1 --nspace "$name" -- rank exchange=64
+    [ "$(wc -l <jobs.log)" = 12 ]
+    jq -es 'length == 12 and all(.nspace == "a\"b\\c\n\u001b[0m\u00ff}")' jobs.log
+}
+
+@test "log: a missing folder, a pipe and the file size limit do not harm the job" {
+    survives "No such file" "$STAGE/missing/jobs.log"
+    mkfifo pipe
+    survives "No such device" "$STAGE/pipe"
+    truncate --size=20M large.log
+    survives "File too large" "$STAGE/large.log" prlimit --fsize=10000000
+}
+
+@test "log: a full disk does not harm the job" {
+    require_root "mounts a tmpfs"
+    mkdir disk
+    survives "No space left" "$STAGE/disk/jobs.log" unshare --mount sh -c '
+        mount -t tmpfs -o size=4k none disk && head -c 4096 /dev/zero >disk/fill && exec "$@"' -
+}
+
+@test "log: a log that hangs does not hold the job up" {
+    survives "it is too slow" "$STAGE/jobs.log" env LD_PRELOAD="$STAGE/bin/hanging_log.so"
+}
+
+@test "log: a root server follows no link" {
+    require_root "is about root's files"
+    mkdir real && touch real/precious
+    ln -s real folder && ln -s real/precious soft.log && ln real/precious hard.log
+    survives "a root server follows no symbolic link" "$STAGE/soft.log"
+    survives "a root server follows no symbolic link" "$STAGE/folder/jobs.log"
+    survives "it is not a plain file" "$STAGE/hard.log"
+    [ "$(find real -type f -size +0)" = "" ]
+}
+
+@test "log: syslog gets the line" {
+    require_root "mounts a /dev of its own"
+    logged SysLog unshare --mount sh -ec '
+        mkdir dev && mount --rbind /dev dev && mount -t tmpfs none /dev
+        ln -s "$PWD"/dev/null "$PWD"/dev/urandom "$PWD"/dev/shm /dev
+        python3 -c "
+import socket, subprocess, sys
+log = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+log.bind(\"/dev/log\")
+log.settimeout(20)
+subprocess.run(sys.argv[1:], check=True)
+print(log.recv(4096).decode())" "$@"' - launch -- rank exchange=64
+    grep -oP 'shmstore: \K\{.*' <<<"$output" | jq -e '.attached == 2'
+}

@@ -1,0 +1,97 @@
+#include "tools/check/launch.h"
+
+#include <err.h>
+#include <errno.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "common/text.h"
+#include "tools/check/diagnosis.h"
+#include "tools/check/job.h"
+#include "tools/child.h"
+#include "tools/launcher_environment.h"
+#include "tools/settings.h"
+
+enum {
+    JOB_SECONDS = 60
+};
+
+static int run_self(const void *arguments)
+{
+    execv("/proc/self/exe", (char *const *)arguments);
+    printf(JOB_LINE_FAILED "this program cannot be started again: %s\n", strerror(errno));
+    return EXIT_FAILURE;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static int run_own_server(char **transcript)
+{
+    /* An interrupt ends the job at once, and us after we have cleaned up. */
+    sigset_t interrupts, former;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGHUP);
+    sigprocmask(SIG_BLOCK, &interrupts, &former);
+
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/tmp";
+    char *folder = text_format("%s/shmstore-check.XXXXXX", parent);
+    if (!mkdtemp(folder))
+        err(EXIT_FAILURE, "cannot make a folder in %s", parent);
+    int status = child_record(run_self, (char *[]){"shmstore", "check-server", folder, NULL},
+                              JOB_SECONDS, transcript);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(folder);
+    sigprocmask(SIG_SETMASK, &former, NULL);
+    return status;
+}
+
+static uint64_t digest(const struct findings *findings, uint64_t seed)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        seed = XXH64(findings->items[i].cause, strlen(findings->items[i].cause), seed);
+    return seed;
+}
+
+static int run_as_rank(const struct check_result *result, char **transcript)
+{
+    char state[32];
+    snprintf(state, sizeof(state), "%llx",
+             (unsigned long long)digest(&result->problems, digest(&result->notes, 0)));
+    return child_record(run_self, (char *[]){"shmstore", "check-rank", state, NULL}, JOB_SECONDS,
+                        transcript);
+}
+
+void check_with_job(struct check_result *result)
+{
+    char *transcript;
+    int status;
+    if (result->launcher != LAUNCHER_NONE) {
+        status = run_as_rank(result, &transcript);
+    } else if (result->plugin_loads) {
+        const struct location *location = &result->location;
+        const char *obstacle = location->on_search_path ? NULL : add_loader_to_path(location);
+        if (obstacle) {
+            findings_add(&result->problems, "plugin-not-on-path", text_format("%s.", obstacle),
+                         "Install shmstore under another prefix.");
+            return;
+        }
+        select_shmstore();
+        setenv(VARIABLE_PREFIX SHMSTORE_PREFIX "quiet", "0", true);
+        status = run_own_server(&transcript);
+    } else {
+        return;
+    }
+    diagnose_job(result, transcript, status);
+}

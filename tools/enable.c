@@ -1,0 +1,242 @@
+/* `shmstore enable` and `shmstore disable`. */
+#include <err.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "adapter/selection.h"
+#include "common/locate.h"
+#include "common/text.h"
+#include "tools/commands.h"
+#include "tools/installation.h"
+#include "tools/loader_placement.h"
+#include "tools/replace_file.h"
+#include "tools/settings.h"
+
+/* What the command switches: one installation of PMIx for all users, or all for one user. */
+struct scope {
+    struct installation pmix;
+    const char *user_folder; /* NULL unless it is one user */
+    const char *description;
+    const char *plugin_folder;
+    struct parameter_file file;
+    struct parameter_file higher, lower; /* the files that outrank `file`, and that it outranks */
+};
+
+static const char *own_pmix_folder(void)
+{
+    char *folder = user_pmix_folder();
+    struct stat status;
+    if (!folder)
+        errx(EXIT_FAILURE, "you have no home folder: set HOME");
+    /* Under sudo, root would leave files there that the user cannot change. */
+    if (geteuid() == 0 && stat(dirname(strdupa(folder)), &status) == 0 && status.st_uid != 0)
+        errx(EXIT_FAILURE, "%s is another user's: run --user as that user, without sudo", folder);
+    return folder;
+}
+
+static void find_scope(struct scope *scope, const struct invocation *invocation)
+{
+    scope->pmix = installation_find(invocation->pmix);
+    scope->higher = parameter_file_read(scope->pmix.override_file);
+    if (invocation->user) {
+        scope->user_folder = own_pmix_folder();
+        scope->description = "the launchers that you start";
+        scope->plugin_folder = text_format("%s/" USER_PLUGIN_FOLDER, scope->user_folder);
+        scope->file =
+            parameter_file_read(text_format("%s/" USER_PARAMETER_FILE, scope->user_folder));
+        scope->lower = parameter_file_read(scope->pmix.parameter_file);
+    } else {
+        umask(S_IWGRP | S_IWOTH); /* Every user's ranks must be able to read what is made. */
+        scope->description = text_format("PMIx %s (%s)", scope->pmix.release, scope->pmix.libpmix);
+        scope->plugin_folder = scope->pmix.plugin_folder;
+        scope->file = parameter_file_read(scope->pmix.parameter_file);
+    }
+}
+
+static _Noreturn void refuse_writing(const struct scope *scope, const char *path)
+{
+    bool needs_rights = !scope->user_folder && (errno == EACCES || errno == EROFS);
+    errx(EXIT_FAILURE, "cannot write %s: %m%s", path,
+         needs_rights ? "; run this as its owner, or add --user to switch only your own jobs" : "");
+}
+
+static void require_editable(const struct scope *scope)
+{
+    const struct parameter_file *file = &scope->file;
+    struct stat status;
+    if (file->error == ENOENT && lstat(file->path, &status) == 0)
+        errx(EXIT_FAILURE, "%s is a link to a file that does not exist", file->path);
+    if (file->error == ENOENT)
+        return;
+    if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
+        errx(EXIT_FAILURE, "%s is not a regular file", file->path);
+    if (file->error)
+        errx(EXIT_FAILURE, "cannot read %s: %s", file->path, strerror(file->error));
+    if (strlen(file->text) != file->size)
+        errx(EXIT_FAILURE, "libpmix cannot read %s, which has NUL bytes: save it as UTF-8",
+             file->path);
+    if (file->ends_in_comment)
+        errx(EXIT_FAILURE, "%s has a '/*' comment that never ends: close it", file->path);
+    /* Root could write it, but somebody has locked it on purpose. */
+    if (!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
+        errx(EXIT_FAILURE, "%s is read-only: allow writing with chmod u+w", file->path);
+    if (access(file->path, W_OK) != 0)
+        refuse_writing(scope, file->path);
+}
+
+static bool enables(const struct parameter_file *file)
+{
+    const struct setting *setting = parameter_file_find(file, ENABLE_PARAMETER);
+    return setting && switch_is_on(setting->value);
+}
+
+static void make_folder_of(const struct scope *scope, const char *path)
+{
+    char *folder = dirname(strdupa(path));
+    if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
+        refuse_writing(scope, folder);
+}
+
+/* A NULL value removes the parameter, and the file too if that was all it had. */
+static void write_parameter(const struct scope *scope, const char *value)
+{
+    const struct parameter_file *file = &scope->file;
+    char *text = parameter_file_edited(file, ENABLE_PARAMETER, value);
+    char real[PATH_MAX];
+    struct stat status;
+    /* A link stays a link. */
+    bool is_link = lstat(file->path, &status) == 0 && S_ISLNK(status.st_mode);
+    const char *path = is_link && realpath(file->path, real) ? real : file->path;
+    make_folder_of(scope, path);
+    if (!*text && !is_link ? unlink(path) != 0
+                           : !replace_file(path, text, strlen(text), dirname(strdupa(path))))
+        refuse_writing(scope, path);
+    free(text);
+
+    if (value)
+        printf("Set " ENABLE_PARAMETER " = %s in %s.\n", value, file->path);
+    else
+        printf("Removed " ENABLE_PARAMETER " from %s.\n", file->path);
+}
+
+static const struct setting *effective_setting(const struct scope *scope, const char *name)
+{
+    return parameter_file_find(&scope->higher, name)
+               ?: parameter_file_find(&scope->file, name)
+               ?: parameter_file_find(&scope->lower, name);
+}
+
+static void warn_of(const struct setting *setting, const char *consequence)
+{
+    char *value = text_escape(setting->value, strlen(setting->value));
+    fflush(stdout);
+    warnx("%s has '%s = %s', %s", setting->place, setting->name, value, consequence);
+    free(value);
+}
+
+static void warn_if_hidden_from_others(const char *builds)
+{
+    struct stat status;
+    for (char *folder = strdupa(builds); strcmp(folder, "/") != 0; folder = dirname(folder))
+        if (stat(folder, &status) == 0 && !(status.st_mode & S_IXOTH))
+            warnx("other users cannot enter %s, so their ranks will use hash", folder);
+}
+
+static void warn_of_unserved_jobs(const struct scope *scope, const char *loader)
+{
+    char *builds = builds_folder_of(loader), *build = build_of(loader, scope->pmix.release);
+    fflush(stdout);
+    if (access(build, F_OK) != 0)
+        warnx("%s has no build for PMIx %s yet: add one with 'make install'", builds,
+              scope->pmix.release);
+    if (!scope->user_folder)
+        warn_if_hidden_from_others(builds);
+    free(builds);
+    free(build);
+
+    const struct setting *stores = effective_setting(scope, "gds");
+    if (stores && names_shmstore(stores->value))
+        warn_of(stores, "which can stop a PMIx that lacks shmstore, such as PMIx 3: remove that "
+                        "line, since it is no longer needed");
+    const char *variable = getenv(VARIABLE_PREFIX "gds");
+    if (variable && gds_leaves_out_shmstore(variable))
+        warnx("your environment has a " VARIABLE_PREFIX "gds that leaves shmstore out: unset it");
+}
+
+/* Other lines are the user's, so they are only pointed out. */
+static bool is_kept_off(const struct scope *scope)
+{
+    const struct setting *stores = effective_setting(scope, "gds");
+    const struct setting *obstacle = parameter_file_find(&scope->higher, ENABLE_PARAMETER);
+    if (stores && gds_leaves_out_shmstore(stores->value))
+        obstacle = stores;
+    else if (!obstacle || switch_is_on(obstacle->value))
+        return false;
+    warn_of(obstacle, "so shmstore stays off until that line is removed");
+    return true;
+}
+
+static bool is_kept_on(const struct scope *scope)
+{
+    const struct setting *obstacle = effective_setting(scope, "gds");
+    if (enables(&scope->higher))
+        obstacle = parameter_file_find(&scope->higher, ENABLE_PARAMETER);
+    else if (!obstacle || !names_shmstore(obstacle->value))
+        return false;
+    warn_of(obstacle, "so shmstore stays on: remove that line, and run this again");
+    return true;
+}
+
+static int conclude(const struct scope *scope, bool changed, const char *state)
+{
+    printf("shmstore %s %s for %s.\n", changed ? "is now" : "was already", state,
+           scope->description);
+    return EXIT_SUCCESS;
+}
+
+int command_enable(const struct invocation *invocation)
+{
+    static struct scope scope;
+    char loader[PATH_MAX];
+    if (!realpath(loader_beside_program(), loader))
+        err(EXIT_FAILURE, "cannot use %s", loader_beside_program());
+    find_scope(&scope, invocation);
+
+    bool needs_line = !enables(&scope.file);
+    if (needs_line)
+        require_editable(&scope);
+    make_folder_of(&scope, scope.plugin_folder);
+    bool placed = place_loader(scope.plugin_folder, loader);
+    if (needs_line)
+        write_parameter(&scope, "1");
+
+    warn_of_unserved_jobs(&scope, loader);
+    return is_kept_off(&scope) ? EXIT_FAILURE : conclude(&scope, placed || needs_line, "enabled");
+}
+
+int command_disable(const struct invocation *invocation)
+{
+    static struct scope scope;
+    find_scope(&scope, invocation);
+
+    /* Where the machine's file switches shmstore on, a user's file has to switch it off. */
+    const char *value = enables(&scope.lower) ? "0" : NULL;
+    bool has_line = parameter_file_find(&scope.file, ENABLE_PARAMETER) != NULL;
+    bool unreadable = scope.file.error && scope.file.error != ENOENT;
+    bool needs_edit = unreadable || (value ? !has_line || enables(&scope.file) : has_line);
+    if (needs_edit) {
+        require_editable(&scope);
+        write_parameter(&scope, value);
+    }
+
+    /* Without the loader, a `gds` that names shmstore alone would leave jobs no store at all. */
+    if (is_kept_on(&scope))
+        return EXIT_FAILURE;
+    bool removed = remove_loader(scope.plugin_folder);
+    return conclude(&scope, removed || needs_edit, "disabled");
+}

@@ -1,0 +1,114 @@
+#include "tools/loader_placement.h"
+
+#include <err.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/locate.h"
+#include "common/text.h"
+#include "tools/mapped_file.h"
+#include "tools/replace_file.h"
+
+struct places {
+    char loader[PATH_MAX];
+    char parent[PATH_MAX];
+    char builds[PATH_MAX];
+};
+
+static bool find_places(const char *folder, struct places *places)
+{
+    char real[PATH_MAX];
+    if (!realpath(folder, real))
+        return false;
+    errno = ENAMETOOLONG;
+    return snprintf(places->loader, PATH_MAX, "%s/" PLUGIN_FILE, real) < PATH_MAX &&
+           snprintf(places->parent, PATH_MAX, "%s", dirname(real)) < PATH_MAX &&
+           snprintf(places->builds, PATH_MAX, "%s/" BUILDS_FOLDER, places->parent) < PATH_MAX;
+}
+
+static bool leads_to(const char *path, const char *real_path)
+{
+    char real[PATH_MAX];
+    return realpath(path, real) && strcmp(real, real_path) == 0;
+}
+
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+static bool link_builds(const struct places *places, const char *loader)
+{
+    char *builds = builds_folder_of(loader), present[PATH_MAX] = "";
+    bool needed =
+        readlink(places->builds, present, sizeof(present) - 1) < 0 || strcmp(present, builds) != 0;
+    if (needed && !replace_link(places->builds, builds))
+        err(EXIT_FAILURE, "cannot make the link %s", places->builds);
+    if (needed)
+        printf("Linked %s to %s.\n", places->builds, builds);
+    free(builds);
+    return needed;
+}
+
+static bool copy_loader(const struct places *places, const char *loader)
+{
+    struct mapped_file wanted = map_file(loader), present = map_file(places->loader);
+    if (!wanted.bytes)
+        err(EXIT_FAILURE, "cannot read %s", loader);
+    if (present.bytes && present.size == wanted.size &&
+        memcmp(present.bytes, wanted.bytes, wanted.size) == 0)
+        return false;
+    /* libpmix would complain of a temporary file among its plugins. */
+    if (!replace_file(places->loader, wanted.bytes, wanted.size, places->parent))
+        err(EXIT_FAILURE, "cannot write %s", places->loader);
+    printf("Copied the loader to %s.\n", places->loader);
+    return true;
+}
+
+/* The link is made first and removed last, so it shows that the loader beside it is our own. */
+static void refuse_other_installation(const struct places *places)
+{
+    const char *const paths[] = {places->loader, places->builds};
+    for (size_t i = 0; i < sizeof(paths) / sizeof(*paths); i++)
+        if (!is_link(places->builds) && access(paths[i], F_OK) == 0)
+            errx(EXIT_FAILURE,
+                 "%s belongs to another installation of shmstore: remove that one, or use its "
+                 "command",
+                 paths[i]);
+}
+
+bool place_loader(const char *folder, const char *loader)
+{
+    struct places places;
+    if ((mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST) || !find_places(folder, &places))
+        err(EXIT_FAILURE, "cannot make the folder %s", folder);
+    if (leads_to(places.loader, loader))
+        return false;
+    refuse_other_installation(&places);
+    bool linked = link_builds(&places, loader);
+    return copy_loader(&places, loader) || linked;
+}
+
+static void remove_if_present(const char *path)
+{
+    if (unlink(path) == 0)
+        printf("Removed %s.\n", path);
+    else if (errno != ENOENT)
+        err(EXIT_FAILURE, "cannot remove %s", path);
+}
+
+bool remove_loader(const char *folder)
+{
+    struct places places;
+    if (!find_places(folder, &places) || !is_link(places.builds))
+        return false;
+    remove_if_present(places.loader);
+    remove_if_present(places.builds);
+    return true;
+}
