@@ -41,14 +41,16 @@ static bool copy_key(struct source *source, pmix_rank_t rank, const char *text)
                walk_row(source->segment, TABLE_REMOTE, rank, copy_if_qualified, source);
     struct ds_name name = ds_name_of(text);
     struct ds_key_id key;
-    struct ds_bytes bytes;
+    struct ds_bytes bytes = {0};
     uint32_t scratch;
-    return ds_find_key(source->segment, name, &key) != DS_FOUND ||
-           find_published(source->segment, rank, key, &bytes, &scratch) != DS_FOUND ||
-           copy_value(source, rank, name, bytes);
+    bool exists = other_owner(&source->job->ownership, rank, name) != NULL ||
+                  (ds_find_key(source->segment, name, &key) == DS_FOUND &&
+                   find_published(source->segment, rank, key, &bytes, &scratch) == DS_FOUND);
+    return !exists || copy_value(source, rank, name, bytes);
 }
 
-/* For an undefined rank, hash gives the value of the lowest rank that has the key. */
+/* For an undefined rank, hash gives the value of the lowest rank that has the key. Some releases
+ * then look among the job's values. */
 static bool copy_key_for(struct source *source, pmix_rank_t rank, const char *key)
 {
     if (rank != PMIX_RANK_UNDEF)
@@ -64,7 +66,7 @@ static bool copy_key_for(struct source *source, pmix_rank_t rank, const char *ke
                 break;
         }
     }
-    return true;
+    return copy_key(source, PMIX_RANK_WILDCARD, key);
 }
 
 static bool copy_rank(struct source *source, pmix_rank_t rank)

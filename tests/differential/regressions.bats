@@ -55,3 +55,16 @@ expect_ranks_using() {
     run_case node-array
     expect_ranks_using 4 'a segment'
 }
+
+@test "regression: a private value outlives a reply, also if the segment lacks its key" {
+    for direct_get in 1 0; do
+        PMIX_MCA_gds_shmstore_direct_get=$direct_get run_case private
+        expect_ranks_using 4 'a segment'
+    done
+}
+
+@test "regression: a get that names no rank finds the host's update of a job's key" {
+    ((PMIX_MAJOR >= 7)) || skip "older releases need the wildcard rank for a job's key"
+    run_case job-key
+    expect_ranks_using 4 'a segment'
+}

@@ -194,6 +194,31 @@ static void name_node_twice(const char *unused)
     }
 }
 
+/* The server's reply has the neighbour's remote values, which the segment never holds. */
+static void keep_private_value(const char *unused)
+{
+    (void)unused;
+    MUST(PMIx_Put(PMIX_REMOTE, "other", &NUMBER(1)));
+    MUST(PMIx_Put(PMIX_REMOTE, "kept", &NUMBER(1)));
+    MUST(PMIx_Commit());
+    fence(false);
+    pmix_proc_t neighbour = proc_of(self.rank ^ 1);
+    MUST(PMIx_Store_internal(&neighbour, "kept", &NUMBER(2)));
+    pmix_info_t remote[] = {
+        info_of(PMIX_DATA_SCOPE, (pmix_value_t){PMIX_SCOPE, .data.scope = PMIX_REMOTE}),
+        info_of(PMIX_IMMEDIATE, FLAG)};
+    expect(neighbour.rank, "other", remote, COUNT(remote), NUMBER(1));
+    expect(neighbour.rank, "kept", NULL, 0, NUMBER(2));
+}
+
+static void update_job_key(const char *unused)
+{
+    (void)unused;
+    store_on_host("host.job", TEXT("updated"));
+    pmix_info_t optional = info_of(PMIX_OPTIONAL, FLAG);
+    expect(PMIX_RANK_UNDEF, "host.job", &optional, 1, TEXT("updated"));
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -203,7 +228,9 @@ int main(int argc, char **argv)
                  {"move", move_rank},
                  {"abandon", abandon_during_get},
                  {"lone-keys", store_lone_keys_twice},
-                 {"node-array", name_node_twice}};
+                 {"node-array", name_node_twice},
+                 {"private", keep_private_value},
+                 {"job-key", update_job_key}};
     for (size_t i = 0; argc > 1 && i < COUNT(cases); i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
             continue;
