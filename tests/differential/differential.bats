@@ -43,7 +43,7 @@ rule_was_needed() {
 }
 
 @test "differential: refreshes, qualified values and the host's updates" {
-    passes updates 0 1 2
+    passes updates 0 1 2 22
 }
 
 @test "differential: a rank moves to another node" {

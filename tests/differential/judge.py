@@ -62,12 +62,17 @@ class Judge:
         owner = self.model.aliases.get((caller, proc), proc)
         get = Get(number, caller, proc, owner, key, directives)
         self.gets += 1
-        self.model.replay_get(get)
+        self.model.replay_get(get, answers.hash)
         if key != ALL_KEYS or not self.judge_lists(get, answers):
             self.judge(get, answers)
 
     def judge_lists(self, get: Get, answers: Runs) -> bool:
         """Judges entry by entry. Gives False if one of the answers is no list."""
+        # For another job, hash on PMIx 4 can lose the whole list. Each entry then counts as missed.
+        if (self.model.rank_major == 4 and answers.hash in ("NO-VALUE", "NO-MEM")
+                and nspace_of(get.owner) != nspace_of(get.caller)
+                and answers.direct != answers.hash):
+            answers = answers._replace(hash=MISS)
         parsed = (entries_of(answer, get.has("session"), self.model.qualified_key_of)
                   for answer in answers)
         lists = [entries for entries in parsed if entries is not None]

@@ -69,6 +69,10 @@ class Model:
         self.asked_server_for_scope: set[tuple[str, str]] = set()
         self.asked_server_for_any_rank: set[str] = set()
         self.asked_server_for_other_job: set[tuple[str, str]] = set()
+        self.asked_server_for_key: set[tuple[str, str]] = set()
+        # What hash gave a caller for a key that the host has registered for it, before any reply
+        # was filed under the caller.
+        self.own_data: dict[tuple[str, str], str] = {}
         self.started_at: dict[str, int] = {}
         self.nodes_with_restart: set[int] = set()
         self.moved_at: dict[str, int] = {}
@@ -122,10 +126,15 @@ class Model:
         elif event == "group" and rest[0] == "SUCCESS":
             self.aliases[caller, "group:1"] = rest[2]
 
-    def replay_get(self, get: Get) -> None:
+    def replay_get(self, get: Get, hash_answer: str) -> None:
         """Notes the gets that change what the caller has at hand."""
+        if (get.owner == get.caller and get.caller not in self.asked_server_for_any_rank
+                and (nspace_of(get.owner), get.key, hash_answer) in self.registered):
+            self.own_data[get.caller, get.key] = hash_answer
         if get.has("refresh"):
             self.refreshed_at[get.caller, get.proc] = get.line
+        if get.has("refresh") or not get.is_optional:
+            self.asked_server_for_key.add((get.caller, get.key))
         if not get.has("optional"):
             if rank_of(get.proc) == "UNDEF":
                 self.asked_server_for_any_rank.add(get.caller)

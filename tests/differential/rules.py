@@ -1,7 +1,8 @@
 """When shmstore's answer is right. docs/answers.md gives these rules in words."""
 
 from model import History, Model
-from transcript import AND, MISS, Get, Store, content_of, nspace_of, rank_of, wildcard_of
+from transcript import (AND, MISS, Get, Store, content_of, is_node_name, nspace_of, rank_of,
+                        wildcard_of)
 
 SAME = "same"
 OWN_CACHE = "fallback"
@@ -12,14 +13,18 @@ REGISTERED_RANK_KEYS = ("host.rank", "pmix.locstr")
 
 # The keys that the host registers for the job or an app as a whole, and for none of its ranks.
 JOB_KEYS = ("pmix.job.size", "pmix.job.napps", "pmix.jobid", "pmix.mapby", "pmix.offset",
-            "pmix.max.size", "pmix.parent", "host.job", "host.app")
+            "pmix.max.size", "pmix.parent", "pmix.euid", "pmix.nlist", "pmix.num.nodes",
+            "host.job", "host.app")
 
-# The realms of the reserved keys that the host stores in mid-job.
-REALM_OF_KEY = {
-    "pmix.node.size": "node", "pmix.pmem": "node",
-    "pmix.app.size": "app", "pmix.wdir": "app", "pmix.pset.nm": "app",
-    "pmix.rm.name": "session", "pmix.rm.version": "session",
+NEW_NODE = "node:9"  # The host adds it in mid-job.
+
+REALM_KEYS = {
+    "node": ("pmix.node.size", "pmix.pmem", "pmix.local.size", "pmix.lpeers", "pmix.lldr",
+             "pmix.alias", "host.node"),
+    "app": ("pmix.app.size", "pmix.wdir", "pmix.pset.nm", "pmix.aldr", "pmix.app.argv", "host.app"),
+    "session": ("pmix.rm.name", "pmix.rm.version", "pmix.univ.size", "pmix.clid", "host.session"),
 }
+REALM_OF_KEY = {key: realm for realm, keys in REALM_KEYS.items() for key in keys}
 
 
 class Comparison:
@@ -85,6 +90,10 @@ class Comparison:
         return self.is_remote_value(rank, answer) and (
             pair in self.model.refreshed_at or pair in self.model.asked_server_for_scope
             or self.is_about_other_job())
+
+    def is_registered(self, answer: str) -> bool:
+        return all((nspace_of(self.get.owner), self.get.key, content_of(value))
+                   in self.model.registered for value in answer.split(AND))
 
     def is_about_other_job(self) -> bool:
         return nspace_of(self.get.caller) != nspace_of(self.get.owner)
@@ -171,18 +180,44 @@ class Comparison:
                 if (update.value == content_of(self.actual)
                         and (any_time or update.line > self.model.started_at[get.caller])):
                     return True
-        return False
+        return self.is_in_new_node()
+
+    def is_in_new_node(self) -> bool:
+        """hash takes the job's value for a key that a node lacks, but only if it knows the node."""
+        get, own_node = self.get, self.model.node_of[self.get.caller]
+        keys = {key for (node, member, key), updates in self.model.realm_updates.items()
+                if (node, member) == (own_node, NEW_NODE) and updates}
+        return (self.expected == MISS and NEW_NODE in self.members_meant()
+                and len(keys) > 0 and get.key not in keys
+                and content_of(self.actual) == f'PMIX_STRING "node {own_node}"')
+
+    def looks_in(self, realm: str) -> bool:
+        """Whether hash looks the key up in that realm, and not among a job's or a rank's keys."""
+        get = self.get
+        if get.in_list or get.key.startswith("host."):
+            names_realm = realm in get.words
+        else:
+            names_realm = not get.has(*{"node", "app", "session"} - {realm})
+        # Beside a node's name or id, the rank stays in the request.
+        keeps_rank = (realm == "node" and get.has("hostname", "nodeid")
+                      and rank_of(get.owner).isdecimal())
+        return names_realm and not keeps_rank
 
     def is_wrong_realm(self) -> bool:
-        """A rank on hash fetches a realm's updated key from its server, files the reply under the
-        job or a rank, and from then on finds it in other realms too."""
-        get, realm = self.get, REALM_OF_KEY.get(self.get.key)
-        if self.actual != MISS or not realm or not get.has(*{"node", "app", "session"} - {realm}):
+        """A rank on hash fetches a realm's key from its server, files the reply under the job or a
+        rank, and from then on finds it there too. shmstore answers as hash did before the reply."""
+        get = self.get
+        realm = "node" if is_node_name(get.key) else REALM_OF_KEY.get(get.key)
+        has_reply = ((get.caller, get.key) in self.model.asked_server_for_key
+                     or (get.caller, nspace_of(get.owner)) in self.model.asked_server_for_other_job)
+        if realm is None or self.looks_in(realm) or not has_reply:
             return False
-        return any(update.value == content_of(self.expected)
-                   for (node, _, key), updates in self.model.realm_updates.items()
+        updates = {update.value for (node, _, key), updates in self.model.realm_updates.items()
                    if node == self.model.node_of[get.caller] and key == get.key
-                   for update in updates)
+                   for update in updates}
+        if content_of(self.expected) in updates:
+            return self.actual == MISS or self.is_registered(self.actual)
+        return self.actual == MISS and self.is_about_other_job()
 
     def is_before_move(self) -> bool:
         """What a rank put before it moved may or may not be found, until a new value arrives."""
@@ -227,16 +262,16 @@ class Comparison:
             return False
         if get.in_list and len(ranks) > 1:
             return all(is_put(value) or value in self.expected for value in self.actual.split(AND))
-        return is_put(self.actual)
+        # Without a lower rank's value in its cache, it comes to one that it has stored itself.
+        is_stored = any(self.is_private(rank, self.actual) for rank in ranks)
+        return is_put(self.actual) or (len(ranks) > 1 and is_put(self.expected) and is_stored)
 
     def is_found(self) -> bool:
         get = self.get
         if self.expected != MISS:
             return False
         # hash has only a part of another job's registered data, and its server may not send more.
-        if self.is_about_other_job() and all(
-                (nspace_of(get.owner), get.key, content_of(value)) in self.model.registered
-                for value in self.actual.split(AND)):
+        if self.is_about_other_job() and self.is_registered(self.actual):
             return True
         return get.is_optional and self.history.newest(self.actual) > 0
 
@@ -249,7 +284,8 @@ class Comparison:
         of. libpmix also drops the rank for "node=false"."""
         get, nspace = self.get, nspace_of(self.get.owner)
         if (rank_of(get.owner) != "UNDEF" and "node=false" not in get.words) or self.actual == MISS:
-            return self.hides_only_remote_values() or self.misses_misfiled_job_value()
+            return (self.hides_only_remote_values() or self.misses_misfiled_job_value()
+                    or self.lacks_misfiled_rank_value())
         if get.in_list:
             return self.lists_every_rank()
         if self.prefers_own_put():
@@ -283,8 +319,22 @@ class Comparison:
         has_reply = (get.caller in self.model.asked_server_for_any_rank
                      or (get.caller, nspace) in self.model.asked_server_for_other_job)
         return (self.actual == MISS and rank_of(get.owner) == "UNDEF"
-                and get.key in JOB_KEYS and has_reply
-                and (nspace, get.key, content_of(self.expected)) in self.model.registered)
+                and get.key in JOB_KEYS and has_reply and self.is_registered(self.expected))
+
+    def lacks_misfiled_rank_value(self) -> bool:
+        """hash files the reply to a get for no rank under the caller, which then finds another
+        rank's value as its own. shmstore gives what the caller had before that reply."""
+        get = self.get
+        if get.owner != get.caller or get.caller not in self.model.asked_server_for_any_rank:
+            return False
+        own = self.model.own_data.get((get.caller, get.key))
+        if own is not None:
+            return self.actual == own and self.is_registered(self.expected)
+        return (self.actual == MISS and len(self.history) == 0
+                and self.model.private_value(get.caller, get.caller, get.key) is None
+                and any(self.history_of(rank).newest(self.expected) > 0
+                        or self.is_remote_value(rank, self.expected)
+                        for rank in self.model.ranks_of(nspace_of(get.caller))))
 
     def lists_every_rank(self) -> bool:
         """A list for no rank has a value for each rank that hash has one for, and maybe more."""
@@ -316,14 +366,20 @@ class Comparison:
                 or (caller, owner) in self.model.asked_server_for_scope):
             return True
         if not self.model.are_neighbours(caller, owner) and self.has_refreshed(owner, owner):
-            return False
+            # A refresh cannot replace the caller's value with one that came only later.
+            return (self.history.current_at(self.model.refreshed_at[caller, owner]) == 0
+                    and self.history.newest(self.expected) > 0)
         return self.history.newest(self.expected) > 0 or self.is_remote_value(owner, self.expected)
 
     def is_refreshed(self) -> bool:
         """hash's refresh passes over what a local rank has committed for this node."""
-        owner = self.get.owner
-        return (self.is_private(owner, self.expected) and self.has_refreshed(owner, owner)
-                and self.history.newest(self.actual) > 0)
+        get, owner = self.get, self.get.owner
+        if self.expected == MISS:
+            passed_over = (self.model.server_major == 4 and get.has("refresh")
+                           and self.model.are_neighbours(get.caller, owner))
+        else:
+            passed_over = self.is_private(owner, self.expected) and self.has_refreshed(owner, owner)
+        return passed_over and self.history.newest(self.actual) > 0
 
     def is_remote_hidden(self) -> bool:
         owner = self.get.owner

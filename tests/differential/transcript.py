@@ -26,6 +26,11 @@ def wildcard_of(proc: str) -> str:
     return nspace_of(proc) + ":WILDCARD"
 
 
+def is_node_name(key: str) -> bool:
+    """A list of nodes has each node's values under its name."""
+    return key.startswith("node") and key.removeprefix("node").isdecimal()
+
+
 def split_qualified(name: str) -> tuple[str, frozenset[str]]:
     """Splits such as qualified{colour=2 shape=1} into the key and its qualifiers."""
     key, _, qualifiers = name.removesuffix("}").partition("{")
@@ -103,7 +108,7 @@ def registered_values(transcript: Path) -> set[tuple[str, str, str]]:
             _, _, proc, key, _, *answer = line.split("\t")
             pairs = zip(answer[1::2], answer[2::2]) if key == ALL_KEYS else [(key, answer[0])]
             found |= {(nspace_of(proc), key, value) for key, value in pairs
-                      if key.startswith(("pmix.", "host.")) and key != "pmix.users"}
+                      if key.startswith(("pmix.", "host.", "node")) and key != "pmix.users"}
     return found
 
 
