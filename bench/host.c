@@ -57,11 +57,14 @@ void host_start_server(const char *folder, pmix_server_module_t *upcalls)
     char node[16];
     snprintf(node, sizeof(node), NODE_NAME_FORMAT, 0U);
 
-    pmix_info_t info[4] = {0};
+    pmix_info_t info[5] = {0};
     PMIx_Info_load(&info[0], PMIX_SERVER_TMPDIR, folder, PMIX_STRING);
     PMIx_Info_load(&info[1], PMIX_SYSTEM_TMPDIR, folder, PMIX_STRING);
     PMIx_Info_load(&info[2], PMIX_HOSTNAME, node, PMIX_STRING);
     PMIx_Info_load(&info[3], PMIX_NODEID, &(uint32_t){0}, PMIX_UINT32);
+    /* Without it, each rank of PMIx 5 or later discovers the hardware in PMIx_Init. */
+    bool shares_topology = run->job.registration == REGISTER_AS_PRRTE;
+    PMIx_Info_load(&info[4], PMIX_SERVER_SHARE_TOPOLOGY, &shares_topology, PMIX_BOOL);
 
     run->server = getpid();
     run_set_phase("starting the server");

@@ -89,6 +89,8 @@ def registration(suite: Suite) -> None:
 def launch(suite: Suite) -> None:
     for _ in range(suite.pairs):
         suite.measure_pair("large", suite.large, *suite.launch_options())
+        suite.measure_pair("large-prrte", suite.large,
+                           *suite.launch_options("--register-as", "prrte"))
 
 
 def program(suite: Suite) -> None:

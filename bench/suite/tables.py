@@ -20,6 +20,7 @@ REGISTRATION = [
 ]
 LAUNCH = [
     Row("Registration and `PMIx_Init` of all local ranks (ms)", "large", "init_ms"),
+    Row("The same, as under PRRTE (ms)", "large-prrte", "init_ms"),
     Row("The collecting fence (ms)", "large", "fence_ms"),
     Row("The server's private memory (MiB)", "large", "server_private_mib"),
     Row("The segment (MiB)", "large", "segment_mib"),

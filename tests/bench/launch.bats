@@ -52,6 +52,14 @@ simulate() {
     [[ "$stderr" != *pmix.locstr* && "$stderr" == *'"pmix.grank" = uint32 10'* ]]
 }
 
+@test "get-latency: the server shares its topology as PRRTE does, and only then" {
+    dump='[ "$PMIX_RANK" = 1 ] || shmstore dump --server "$PPID" get-latency; exec "$0"'
+    simulate 0 --ranks 4 --local-ranks 2 -- sh -c "$dump" "$BUILD/bench/mpi-init"
+    [[ "$stderr" == *'"pmix.hwlocxml2" = '* ]]
+    simulate 0 --ranks 4 --local-ranks 2 --register-as slurm -- sh -c "$dump" "$BUILD/bench/mpi-init"
+    [[ "$stderr" == *pmix.job.size* && "$stderr" != *pmix.hwlocxml2* ]]
+}
+
 @test "get-latency -- PROGRAM: a real MPI program sees the whole job, under each store" {
     mkdir "$BATS_TEST_TMPDIR/tmp"
     TMPDIR="$BATS_TEST_TMPDIR/tmp" simulate 0 --ranks 1K --local-ranks 2 --stores hash,shmstore \
