@@ -224,12 +224,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(const char *argument);
-    } cases[] = {{"refresh", refresh_registered_key},
-                 {"move", move_rank},
-                 {"abandon", abandon_during_get},
-                 {"lone-keys", store_lone_keys_twice},
-                 {"node-array", name_node_twice},
-                 {"private", keep_private_value},
+    } cases[] = {{"refresh", refresh_registered_key}, {"move", move_rank},
+                 {"abandon", abandon_during_get},     {"lone-keys", store_lone_keys_twice},
+                 {"node-array", name_node_twice},     {"private", keep_private_value},
                  {"job-key", update_job_key}};
     for (size_t i = 0; argc > 1 && i < COUNT(cases); i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
