@@ -46,6 +46,10 @@ rule_was_needed() {
     passes updates 0 1 2 22
 }
 
+@test "differential: a rank asks its server about another rank's node, and then reads its own" {
+    passes updates 31
+}
+
 @test "differential: a rank moves to another node" {
     passes move 0 1 2
 }

@@ -73,6 +73,8 @@ class Model:
         # What hash gave a caller for a key that the host has registered for it, before any reply
         # was filed under the caller.
         self.own_data: dict[tuple[str, str], str] = {}
+        # The first registered value that hash gave a caller for its job, and so for its own node.
+        self.own_node_data: dict[tuple[str, str], str] = {}
         self.started_at: dict[str, int] = {}
         self.nodes_with_restart: set[int] = set()
         self.moved_at: dict[str, int] = {}
@@ -131,6 +133,9 @@ class Model:
         if (get.owner == get.caller and get.caller not in self.asked_server_for_any_rank
                 and (nspace_of(get.owner), get.key, hash_answer) in self.registered):
             self.own_data[get.caller, get.key] = hash_answer
+        if (get.owner == wildcard_of(get.caller) and not get.selects_realm
+                and (nspace_of(get.owner), get.key, hash_answer) in self.registered):
+            self.own_node_data.setdefault((get.caller, get.key), hash_answer)
         if get.has("refresh"):
             self.refreshed_at[get.caller, get.proc] = get.line
         if get.has("refresh") or not get.is_optional:

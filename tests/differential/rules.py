@@ -210,14 +210,28 @@ class Comparison:
         realm = "node" if is_node_name(get.key) else REALM_OF_KEY.get(get.key)
         has_reply = ((get.caller, get.key) in self.model.asked_server_for_key
                      or (get.caller, nspace_of(get.owner)) in self.model.asked_server_for_other_job)
-        if realm is None or self.looks_in(realm) or not has_reply:
+        if realm is None or not has_reply:
             return False
+        if self.looks_in(realm):
+            return realm == "node" and self.lacks_misfiled_node_value()
         updates = {update.value for (node, _, key), updates in self.model.realm_updates.items()
                    if node == self.model.node_of[get.caller] and key == get.key
                    for update in updates}
         if content_of(self.expected) in updates:
             return self.actual == MISS or self.is_registered(self.actual)
         return self.actual == MISS and self.is_about_other_job()
+
+    def lacks_misfiled_node_value(self) -> bool:
+        """hash files the reply about another rank's node under the caller's node, even though the
+        host has stored that value for the other node only."""
+        get, own = self.get, self.model.node_of[self.get.caller]
+        updates = {member: {update.value for update in updates}
+                   for (node, member, key), updates in self.model.realm_updates.items()
+                   if (node, key) == (own, get.key) and member.startswith("node:") and updates}
+        meant = {member for member in self.members_meant() if member.startswith("node:")}
+        return (meant == {f"node:{own}"} and f"node:{own}" not in updates
+                and any(content_of(self.expected) in values for values in updates.values())
+                and self.actual == self.model.own_node_data.get((get.caller, get.key)))
 
     def is_before_move(self) -> bool:
         """What a rank put before it moved may or may not be found, until a new value arrives."""
