@@ -203,6 +203,13 @@ class Comparison:
                       and rank_of(get.owner).isdecimal())
         return names_realm and not keeps_rank
 
+    def members_updated_to(self, answer: str) -> set[str]:
+        """The members for which the caller's host has ever stored this value of the key."""
+        own = self.model.node_of[self.get.caller]
+        return {member for (node, member, key), updates in self.model.realm_updates.items()
+                if (node, key) == (own, self.get.key)
+                and any(update.value == content_of(answer) for update in updates)}
+
     def is_wrong_realm(self) -> bool:
         """A rank on hash fetches a realm's key from its server, files the reply under the job or a
         rank, and from then on finds it there too. shmstore answers as hash did before the reply."""
@@ -214,10 +221,7 @@ class Comparison:
             return False
         if self.looks_in(realm):
             return realm == "node" and self.lacks_misfiled_node_value()
-        updates = {update.value for (node, _, key), updates in self.model.realm_updates.items()
-                   if node == self.model.node_of[get.caller] and key == get.key
-                   for update in updates}
-        if content_of(self.expected) in updates:
+        if self.members_updated_to(self.expected):
             return self.actual == MISS or self.is_registered(self.actual)
         return self.actual == MISS and self.is_about_other_job()
 
@@ -225,12 +229,11 @@ class Comparison:
         """hash files the reply about another rank's node under the caller's node, even though the
         host has stored that value for the other node only."""
         get, own = self.get, self.model.node_of[self.get.caller]
-        updates = {member: {update.value for update in updates}
-                   for (node, member, key), updates in self.model.realm_updates.items()
-                   if (node, key) == (own, get.key) and member.startswith("node:") and updates}
         meant = {member for member in self.members_meant() if member.startswith("node:")}
-        return (meant == {f"node:{own}"} and f"node:{own}" not in updates
-                and any(content_of(self.expected) in values for values in updates.values())
+        return (meant == {f"node:{own}"}
+                and not self.model.realm_updates[own, f"node:{own}", get.key]
+                and any(member.startswith("node:")
+                        for member in self.members_updated_to(self.expected))
                 and self.actual == self.model.own_node_data.get((get.caller, get.key)))
 
     def is_before_move(self) -> bool:
