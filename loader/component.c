@@ -15,6 +15,7 @@
 #include "adapter/names.h"
 #include "adapter/selection.h"
 #include "client_glue/views.h"
+#include "common/trust.h"
 #include "loader/caller.h"
 #include "loader/interface.h"
 #include "plugin/parameters.h"
@@ -47,12 +48,17 @@ static const char *parameter_text(const char *name)
     return NULL;
 }
 
+static const char *own_file(void)
+{
+    Dl_info self;
+    return dladdr(texts, &self) != 0 ? self.dli_fname : "";
+}
+
 /* The builds lie outside the plugin folder, where libpmix would warn of them. */
 static bool find_build(const struct caller *caller, char path[PATH_MAX])
 {
-    Dl_info self;
     char folder[PATH_MAX];
-    if (dladdr(texts, &self) == 0 || realpath(self.dli_fname, folder) == NULL)
+    if (realpath(own_file(), folder) == NULL)
         return false;
     *strrchr(folder, '/') = '\0';
     return snprintf(path, PATH_MAX, "%s/../" BUILD_FILE_FORMAT, folder, caller->release.major,
@@ -90,11 +96,34 @@ static void decline(const struct caller *caller, const char *cause, bool worth_a
         host, caller->release.major, caller->release.minor, caller->release.release, cause);
 }
 
+/* It is too late to keep root from running the loader, but not to have its owner mend that. */
+static bool may_load(const struct caller *caller, const char *path, struct distrust *distrust)
+{
+    if (!can_be_root())
+        return true;
+    uid_t pmix_owner = owner_of_libpmix(caller->file ?: "/proc/self/exe");
+    return judge_path(own_file(), pmix_owner, distrust) == PATH_TRUSTED &&
+           judge_path(path, pmix_owner, distrust) == PATH_TRUSTED;
+}
+
+static void decline_untrusted(const struct distrust *distrust)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, HOST_NAME_MAX);
+    (started_as_rank() ? say_if_verbose : say)(
+        "not used on %s: " MESSAGE_UNTRUSTED ": %s; " CURE_UNTRUSTED_PLUGIN, host, distrust->cause);
+}
+
 static bool start_build(const struct caller *caller, bool named)
 {
     char path[PATH_MAX];
     if (build == NULL && !find_build(caller, path)) {
         decline(caller, "none is installed", named);
+        return false;
+    }
+    struct distrust distrust;
+    if (build == NULL && !may_load(caller, path, &distrust)) {
+        decline_untrusted(&distrust);
         return false;
     }
     const char *cause = load_build(caller, path);
