@@ -14,6 +14,7 @@
 #include "tools/commands.h"
 #include "tools/installation.h"
 #include "tools/loader_placement.h"
+#include "tools/plugin_trust.h"
 #include "tools/replace_file.h"
 #include "tools/settings.h"
 
@@ -44,6 +45,8 @@ static void find_scope(struct scope *scope, const struct invocation *invocation)
     scope->pmix = installation_find(invocation->pmix);
     scope->higher = parameter_file_read(scope->pmix.override_file);
     if (invocation->user) {
+        mode_t mask = umask(0);
+        umask(can_be_root() ? mask | S_IWGRP | S_IWOTH : mask); /* Root must trust what is made. */
         scope->user_folder = own_pmix_folder();
         scope->description = "the launchers that you start";
         scope->plugin_folder = text_format("%s/" USER_PLUGIN_FOLDER, scope->user_folder);
@@ -87,6 +90,19 @@ static void require_editable(const struct scope *scope)
         errx(EXIT_FAILURE, "%s is read-only: allow writing with chmod u+w", file->path);
     if (access(file->path, W_OK) != 0)
         refuse_writing(scope, file->path);
+}
+
+/* A root server would decline these files, or run them before the loader can decline. */
+static void require_trusted(const struct scope *scope, const char *loader)
+{
+    struct distrust distrust;
+    uid_t pmix_owner = owner_of_libpmix(scope->pmix.libpmix);
+    if (distrusts_plugin(loader, pmix_owner, &distrust) ||
+        distrusts_places(scope->plugin_folder, pmix_owner, &distrust))
+        errx(EXIT_FAILURE,
+             "a root server must not load the plugin: %s; " CURE_UNTRUSTED_PLUGIN "%s",
+             text_escape(distrust.cause, strlen(distrust.cause)),
+             can_be_root() ? "" : ", or add --user to switch only your own jobs");
 }
 
 static bool enables(const struct parameter_file *file)
@@ -210,6 +226,8 @@ int command_enable(const struct invocation *invocation)
     bool needs_line = !enables(&scope.file);
     if (needs_line)
         require_editable(&scope);
+    if (!scope.user_folder || can_be_root())
+        require_trusted(&scope, loader);
     make_folder_of(&scope, scope.plugin_folder);
     bool placed = place_loader(scope.plugin_folder, loader);
     if (needs_line)

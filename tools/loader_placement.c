@@ -83,6 +83,20 @@ static void refuse_other_installation(const struct places *places)
                  paths[i]);
 }
 
+bool distrusts_places(const char *folder, uid_t pmix_owner, struct distrust *distrust)
+{
+    struct places places;
+    struct stat link;
+    if (judge_path(folder, pmix_owner, distrust) == PATH_UNTRUSTED)
+        return true;
+    if (!find_places(folder, &places))
+        return false;
+    /* A loader that is replaced keeps its owner and mode. Where the link leads now is no matter. */
+    return judge_path(places.loader, pmix_owner, distrust) == PATH_UNTRUSTED ||
+           (lstat(places.builds, &link) == 0 &&
+            !trusts_owner(places.builds, link.st_uid, pmix_owner, distrust));
+}
+
 bool place_loader(const char *folder, const char *loader)
 {
     struct places places;

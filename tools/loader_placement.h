@@ -10,6 +10,11 @@
 
 #include <stdbool.h>
 
+#include "common/trust.h"
+
+/* Whether the loader or the link would be in an untrusted user's hands once they are placed. */
+bool distrusts_places(const char *folder, uid_t pmix_owner, struct distrust *distrust);
+
 /* Both say what they change, return whether they changed anything, and end the program with a
  * message if they fail. `loader` is the real path of the installed loader. */
 bool place_loader(const char *folder, const char *loader);

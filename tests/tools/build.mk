@@ -1,4 +1,5 @@
-TEST_PROGRAMS += $(addprefix $(BUILD)/tests/tools/,publish traced impostor no_mprotect.so unresolved.so)
+TEST_PROGRAMS += $(addprefix $(BUILD)/tests/tools/,publish traced impostor no_mprotect.so \
+    set_uids.so unresolved.so)
 
 $(addprefix $(BUILD)/tests/tools/,publish traced): $(BUILD)/%: $(BUILD)/obj/%.o
 	@mkdir -p $(@D)

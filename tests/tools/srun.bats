@@ -59,3 +59,17 @@ SRUN=(srun --quiet --mpi=pmix --nodes=3 --ntasks-per-node=2)
     holds '.job.ranks == 6 and .job.local_ranks == 2 and
         (.stores[0] | .served_by == "shmstore" and .values_checked_percent == 100)'
 }
+
+@test "srun: Slurm's server declines a user's build, and check says why" {
+    echo "PMIxEnv=PMIX_MCA_gds_shmstore_enable=1;$PLUGIN_PATH" >"$SHARE/etc/mpi.conf"
+    start_slurm
+    inside chown alice "$SHARED/lib/shmstore/${PLUGIN_BUILD##*/}"
+    run -0 --separate-stderr slurm "${SRUN[@]}" job
+    expect_on_hash 6
+    run -1 --separate-stderr slurm "${SRUN[@]}" shmstore check --json
+    holds 'any(.problems[]; .id == "untrusted-plugin" and (.cause | contains("to user 4242")))'
+
+    inside chown root "$SHARED/lib/shmstore/${PLUGIN_BUILD##*/}"
+    run -0 --separate-stderr slurm "${SRUN[@]}" job
+    expect_on_shmstore 6
+}

@@ -3,9 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/trust.h"
 #include "tools/check/launch.h"
 #include "tools/check/output.h"
 #include "tools/check/parameters.h"
+#include "tools/check/root.h"
 #include "tools/check/system.h"
 #include "tools/commands.h"
 
@@ -48,6 +50,9 @@ int command_check(const struct invocation *invocation)
      */
     if (result.like_previous_rank)
         return EXIT_SUCCESS;
+    /* Builds that this job did not need may still be meant for a root server. */
+    if (can_be_root() || result.location.in_libpmix_folder)
+        check_trust(&result, &result.notes);
     check_machine(&result);
 
     if (invocation->json)

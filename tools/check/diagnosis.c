@@ -6,6 +6,7 @@
 #include "adapter/message.h"
 #include "common/text.h"
 #include "tools/check/job.h"
+#include "tools/check/root.h"
 #include "tools/child.h"
 #include "tools/settings.h"
 
@@ -27,6 +28,8 @@ static bool is_explained(const struct check_result *result, const char *message)
         if (strcmp(result->problems.items[i].cause, message) == 0)
             return true; /* both the server and the rank have said it */
     if (strstr(message, MESSAGE_NO_BUILD) && !result->plugin_loads)
+        return true;
+    if (strstr(message, MESSAGE_UNTRUSTED) && findings_have(&result->problems, UNTRUSTED_PLUGIN))
         return true;
     if (strstr(message, MESSAGE_REGISTERED_THROUGH_HASH))
         return true; /* This only informs those who have asked for verbose lines. */
@@ -93,13 +96,25 @@ static void report_server(struct check_result *result)
                  cure_for_server(result));
 }
 
+/* Slurm's server is root. It finds the rank's loader for certain only in libpmix's own folder. */
+static void explain_server(struct check_result *result)
+{
+    bool is_root = result->launcher == LAUNCHER_SLURM;
+    if (is_root && result->location.in_libpmix_folder)
+        check_trust(result, &result->problems);
+    if (!findings_have(&result->problems, UNTRUSTED_PLUGIN))
+        report_server(result);
+    if (is_root)
+        check_trust(result, &result->problems);
+}
+
 /* A symptom is reported only if no cause is known. */
 static void conclude(struct check_result *result, const char *failure)
 {
     struct findings *problems = &result->problems;
     const char *ask_libpmix = "Run a job with PMIX_MCA_gds_base_verbose=10 for libpmix's account.";
     if (result->launcher != LAUNCHER_NONE && !result->server_offers)
-        report_server(result);
+        explain_server(result);
     if (failure)
         findings_add(problems, "job-failed", text_format("The job failed: %s.", failure),
                      problems->count ? "Mend what is listed above first." : ask_libpmix);

@@ -12,6 +12,7 @@
 #endif
 
 #include "common/text.h"
+#include "tools/check/root.h"
 #include "tools/child.h"
 #include "tools/command_line.h"
 #include "tools/libpmix.h"
@@ -72,6 +73,8 @@ static int try_loading(const void *argument)
 /* A damaged file can crash the process that loads it. */
 static bool check_loading(struct check_result *result, struct library library)
 {
+    if (!check_may_load(result, library.file))
+        return false;
     char *error;
     int status = child_record(try_loading, &library, LOAD_SECONDS, &error);
     if (strstr(error, "undefined symbol") || strstr(error, "' not found (required by"))
