@@ -4,7 +4,7 @@ PMIX_RELEASE = $(shell $(PKG_CONFIG) --modversion pmix | grep -oE '^[0-9]+\.[0-9
 PLUGIN_BUILD = $(BUILD)/lib/shmstore/pmix-$(PMIX_RELEASE).so
 BUILD_OBJECT := $(BUILD)/obj/plugin/build.so
 PLUGIN_SOURCES = $(wildcard $(addsuffix /*.c,plugin adapter server_glue dstore)) \
-    $(filter-out %/library.c,$(wildcard client_glue/*.c)) common/size_text.c
+    $(filter-out %/library.c,$(wildcard client_glue/*.c)) common/size_text.c common/trust.c
 PRODUCTS += plugin-build
 
 # It does not link libpmix or libevent: their symbols come from the libpmix that called the loader.

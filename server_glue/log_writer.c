@@ -1,10 +1,14 @@
 #include "server_glue/log_writer.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <pmix.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,9 +18,17 @@
 #include <unistd.h>
 
 #include "adapter/message.h"
+#include "common/trust.h"
 #include "dstore/descriptor.h"
 
+#define NOT_PLAIN "it is not a plain file with a single name"
+#define CURE_UNTRUSTED_LOG                                                                         \
+    "; a root server needs a log that belongs to " TRUSTED_USERS                                   \
+    ", in a folder where no other user can replace it, or syslog"
+
 enum {
+    APPEND_FLAGS = O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC,
+    LOG_MODE = 0644,
     MAX_WAITING_LINES = 1024,
     DRAIN_NS = 250 * 1000 * 1000,
     NS_PER_SECOND = 1000 * 1000 * 1000,
@@ -56,43 +68,91 @@ static int open_without_symlinks(char *path, int flags, mode_t mode)
     return fd;
 }
 
-/* A host such as slurmstepd changes its effective uid back and forth while this thread runs. */
-static bool can_be_root(void)
+static uid_t find_pmix_owner(void)
 {
-    uid_t real, effective, saved;
-    return getresuid(&real, &effective, &saved) != 0 || real == 0 || effective == 0 || saved == 0;
+    Dl_info library; /* the string lies in it */
+    return owner_of_libpmix(dladdr(PMIx_Get_version(), &library) != 0 ? library.dli_fname : NULL);
 }
 
-/* Returns the cause of a failure, or NULL. One write with O_APPEND keeps servers' lines apart. */
-static const char *append_to_file(const char *path, const char *text)
+static void report_distrust(const char *path, const struct distrust *distrust)
 {
-    const int flags = O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    bool is_root = can_be_root();
-    int fd = is_root ? open_without_symlinks(strdupa(path), flags, 0644) : open(path, flags, 0644);
-    if (fd < 0)
-        return is_root && (errno == ELOOP || errno == ENOTDIR)
-                   ? "a root server follows no symbolic link"
-                   : strerror(errno);
+    char text[sizeof(distrust->cause) + sizeof(CURE_UNTRUSTED_LOG)];
+    snprintf(text, sizeof(text), "%s" CURE_UNTRUSTED_LOG, distrust->cause);
+    report_loss(path, text);
+}
+
+/* The file's own mode is left to its owner, who may share it with the users' own servers. */
+static bool trusts_log(const char *path, uid_t pmix_owner)
+{
+    struct distrust distrust;
     struct stat file;
-    const char *cause = NULL;
+    enum verdict folder = judge_path(dirname(strdupa(path)), pmix_owner, &distrust);
+    if (folder == PATH_UNREACHABLE) {
+        report_loss(path, distrust.cause);
+        return false;
+    }
+    bool trusted =
+        folder == PATH_TRUSTED &&
+        (lstat(path, &file) != 0 || trusts_owner(path, file.st_uid, pmix_owner, &distrust));
+    if (!trusted)
+        report_distrust(path, &distrust);
+    return trusted;
+}
+
+/* This and open_as_user report a failure, and then return -1. */
+static int open_as_root(const char *path)
+{
+    struct distrust distrust;
+    struct stat file;
+    uid_t pmix_owner = find_pmix_owner();
+    if (!trusts_log(path, pmix_owner))
+        return -1;
+    /* A log that is made while the host acts as the job's user would be that user's for good. */
+    int create = trusts_owner(path, geteuid(), pmix_owner, &distrust) ? O_CREAT : 0;
+    int fd = open_without_symlinks(strdupa(path), APPEND_FLAGS | create, LOG_MODE);
+    if (fd < 0 || fstat(fd, &file) != 0)
+        report_loss(path, errno == ELOOP || errno == ENOTDIR
+                              ? "a root server follows no symbolic link"
+                              : strerror(errno));
+    else if (!trusts_owner(path, file.st_uid, pmix_owner, &distrust))
+        report_distrust(path, &distrust); /* it has just been made, in a sticky folder */
+    else if (file.st_nlink > 1)
+        report_loss(path, NOT_PLAIN);
+    else
+        return fd;
+    ds_close(&fd);
+    return -1;
+}
+
+static int open_as_user(const char *path)
+{
+    int fd = open(path, APPEND_FLAGS | O_CREAT, LOG_MODE);
+    if (fd < 0)
+        report_loss(path, strerror(errno));
+    return fd;
+}
+
+/* One write with O_APPEND keeps servers' lines apart. */
+static void append_to_file(const char *path, const char *text)
+{
+    int fd = can_be_root() ? open_as_root(path) : open_as_user(path);
+    if (fd < 0)
+        return;
+    struct stat file;
     errno = ENOSPC; /* which is what a short write means */
-    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode) || (is_root && file.st_nlink > 1))
-        cause = "it is not a plain file with a single name";
+    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode))
+        report_loss(path, NOT_PLAIN);
     else if (write(fd, text, strlen(text)) != (ssize_t)strlen(text))
-        cause = strerror(errno);
+        report_loss(path, strerror(errno));
     close(fd);
-    return cause;
 }
 
 static void write_line(const struct line *line)
 {
-    const char *cause = NULL;
     if (strcasecmp(line->destination, "syslog") == 0)
         syslog(LOG_INFO, MESSAGE_PREFIX "%s", line->text);
     else
-        cause = append_to_file(line->destination, line->text);
-    if (cause != NULL)
-        report_loss(line->destination, cause);
+        append_to_file(line->destination, line->text);
 }
 
 static void *write_lines(void *unused)

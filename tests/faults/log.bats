@@ -76,6 +76,51 @@ survives() {
     [ "$(find real -type f -size +0)" = "" ]
 }
 
+@test "log: a root server writes to no log that a user has made, or can replace" {
+    require_root "is about root's files"
+    install -o 1234 -m 666 /dev/null planted.log
+    survives "$STAGE/planted.log belongs to user 1234; .* or syslog" "$STAGE/planted.log"
+    install -d -o 1234 theirs
+    install -d -m 775 group
+    install -d -m 757 open
+    mkdir {theirs,group,open}/roots
+    survives "$STAGE/theirs belongs to user 1234" "$STAGE/theirs/roots/jobs.log"
+    survives "$STAGE/group is writable for its group" "$STAGE/group/jobs.log"
+    survives "$STAGE/open is writable for all" "$STAGE/open/roots/jobs.log"
+    [ "$(find . -name '*.log' -printf '%p %s')" = "./planted.log 0" ]
+}
+
+@test "log: root and users can share a file of root's, and users any file that they can write" {
+    require_root "changes the user"
+    local as_user=(setpriv --reuid 1234 --regid 1234 --clear-groups)
+    export PMIX_MCA_gds=shmstore
+    install -m 666 /dev/null roots.log
+    PMIX_MCA_gds_shmstore_log="$STAGE/roots.log" served 2 launch -- rank exchange=64
+    PMIX_MCA_gds_shmstore_log="$STAGE/roots.log" served 2 "${as_user[@]}" launch -- rank exchange=64
+    jq -es 'map(.uid) == [0, 1234]' roots.log
+    install -d -o 4321 -m 777 theirs
+    install -o 4321 -m 666 /dev/null theirs/jobs.log
+    PMIX_MCA_gds_shmstore_log="$STAGE/theirs/jobs.log" served 2 "${as_user[@]}" launch -- \
+        rank exchange=64
+    jq -e '.attached == 2' theirs/jobs.log
+}
+
+@test "log: a root server writes to a log of the owner of libpmix" {
+    require_root "is about root's files"
+    install -D -o 1234 "$(pkg-config --variable=libdir pmix)/libpmix.so.2" pmix/libpmix.so.2
+    install -o 1234 -m 644 /dev/null jobs.log
+    PMIX_MCA_gds=shmstore PMIX_MCA_gds_shmstore_log="$STAGE/jobs.log" \
+        served 2 env LD_LIBRARY_PATH="$STAGE/pmix" launch -- rank exchange=64
+    jq -e '.attached == 2' jobs.log
+}
+
+@test "log: a root server that acts as a user leaves no log of that user's" {
+    require_root "changes the user"
+    survives "No such file" "$STAGE/jobs.log" \
+        env UIDS="1234 1234 0" LD_PRELOAD="$BUILD/tests/tools/set_uids.so"
+    [ ! -e jobs.log ]
+}
+
 @test "log: syslog gets the line" {
     require_root "mounts a /dev of its own"
     logged SysLog unshare --mount sh -ec '
