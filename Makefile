@@ -14,7 +14,8 @@ PKG_CONFIG ?= pkg-config
 # PMIx's headers count as system headers: its internal ones do not pass -Wextra.
 PMIX_CFLAGS = $(eval PMIX_CFLAGS := \
     $$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags pmix)) \
-    -isystem $$(shell $(PKG_CONFIG) --variable=includedir pmix)/pmix/src/include)$(PMIX_CFLAGS)
+    -isystem $$(shell $(PKG_CONFIG) --variable=includedir pmix)/pmix/src/include \
+    -idirafter adapter/source_tree)$(PMIX_CFLAGS)
 PMIX_LIBS = $(eval PMIX_LIBS := $$(shell $(PKG_CONFIG) --libs pmix))$(PMIX_LIBS)
 
 HAVE_LIBURING = $(eval HAVE_LIBURING := \

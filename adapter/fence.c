@@ -18,6 +18,8 @@ struct fence {
     const char *only_nspace; /* or NULL for all */
     pmix_proc_t proc;        /* whose values are being read */
     bool skipped;
+    bool only_announcing;
+    pmix_status_t first_failure; /* to store a value */
     void *target;
 };
 
@@ -63,15 +65,36 @@ static pmix_status_t on_rank(const char *nspace, pmix_rank_t rank, void *context
     return PMIX_SUCCESS;
 }
 
+/* The walk goes on after a failure, since the values behind it may have been announced. */
+static void store_and_go_on(struct fence *fence, pmix_kval_t *pair)
+{
+    pmix_status_t status = store_pair(&fence->proc, pair);
+    if (fence->first_failure == PMIX_SUCCESS)
+        fence->first_failure = status;
+}
+
+static pmix_status_t announce(const struct fence *fence, const char *key, pmix_data_type_t type)
+{
+    /* A deletion is flushed at once, when what follows it has not been stored. */
+    if (type == PMIX_UNDEF)
+        return PMIX_OPERATION_SUCCEEDED;
+    if (fence->target != NULL)
+        hooks->announce(fence->target, fence->proc.rank, key);
+    return PMIX_SUCCESS;
+}
+
 static pmix_status_t on_value(const char *key, struct ds_bytes bytes, void *context)
 {
     struct fence *fence = context;
+    if (DS_UNLIKELY(fence->only_announcing))
+        return announce(fence, key, bytes.tag);
     if (fence->skipped || (fence->target != NULL &&
                            hooks->store_encoded(fence->target, fence->proc.rank, key, bytes)))
         return PMIX_SUCCESS;
     pmix_value_t borrowed = {bytes.tag,
                              .data.bo = {bytes.size != 0 ? (char *)bytes.data : NULL, bytes.size}};
-    return store_pair(&fence->proc, &(pmix_kval_t){.key = (char *)key, .value = &borrowed});
+    store_and_go_on(fence, &(pmix_kval_t){.key = (char *)key, .value = &borrowed});
+    return PMIX_SUCCESS;
 }
 
 /* A value that fails to unpack is leaked: libpmix may have freed parts of it already. */
@@ -88,10 +111,13 @@ static pmix_status_t on_packed_value(const char *key, struct wire *wire, void *c
     if (status != PMIX_SUCCESS)
         return status;
     wire->next = (const uint8_t *)buffer.unpack_ptr;
-    if (!fence->skipped)
-        status =
-            store_pair(&fence->proc,
-                       key != NULL ? &(pmix_kval_t){.key = (char *)key, .value = &value} : &pair);
+    pmix_kval_t *unpacked =
+        key != NULL ? &(pmix_kval_t){.key = (char *)key, .value = &value} : &pair;
+    if (fence->only_announcing)
+        status = announce(fence, unpacked->key,
+                          unpacked->value != NULL ? unpacked->value->type : PMIX_UNDEF);
+    else if (!fence->skipped)
+        store_and_go_on(fence, unpacked);
     PMIX_VALUE_DESTRUCT(&value);
     PMIX_DESTRUCT(&pair);
     return status;
@@ -135,8 +161,14 @@ static pmix_status_t store_in_place(pmix_buffer_t *data, const char *only_nspace
         .inflate = inflate_part,
     };
     struct wire wire = {(uint8_t *)data->unpack_ptr, (uint8_t *)data->pack_ptr};
-    pmix_status_t status =
-        parse_fence(wire, &visitor, &(struct fence){tracker, .only_nspace = only_nspace});
+    /* Whatever ends this walk early ends the next one there too, or later. */
+    if (hooks->wants_announcements())
+        parse_fence(wire, &visitor,
+                    &(struct fence){tracker, .only_nspace = only_nspace, .only_announcing = true});
+    struct fence fence = {tracker, .only_nspace = only_nspace};
+    pmix_status_t status = parse_fence(wire, &visitor, &fence);
+    if (fence.first_failure != PMIX_SUCCESS)
+        return fence.first_failure;
     if (status == PMIX_SUCCESS)
         data->unpack_ptr = data->pack_ptr;
     return status;
@@ -180,7 +212,8 @@ static pmix_status_t on_part(pmix_gds_base_ctx_t context, pmix_proc_t *proc,
 
 #define STORE_MODEX_PARAMETERS struct pmix_namespace_t *job, pmix_buffer_t *data, void *tracker
 #define DECODER_ARGUMENTS job, data, NULL, on_part, tracker
-#define ONLY_NSPACE NULL
+#define CALL_FIELDS .job = job
+#define CALL_ARGUMENTS(call, data) (call)->job, data, (call)->tracker
 
 #elif LIBPMIX_SERIES < 700
 
@@ -191,7 +224,8 @@ static pmix_status_t on_part(pmix_proc_t *proc, pmix_buffer_t *part)
 
 #define STORE_MODEX_PARAMETERS pmix_buffer_t *data, void *tracker
 #define DECODER_ARGUMENTS data, on_part, tracker
-#define ONLY_NSPACE NULL
+#define CALL_FIELDS .job = NULL
+#define CALL_ARGUMENTS(call, data) data, (call)->tracker
 
 #else
 
@@ -203,14 +237,26 @@ static pmix_status_t on_part(pmix_proc_t *proc, pmix_buffer_t *part, uint8_t who
 
 #define STORE_MODEX_PARAMETERS pmix_buffer_t *data, const char *nspace, void *tracker
 #define DECODER_ARGUMENTS data, nspace, on_part, tracker
-#define ONLY_NSPACE nspace
+#define CALL_FIELDS .only_nspace = nspace
+#define CALL_ARGUMENTS(call, data) data, (call)->only_nspace, (call)->tracker
 
 #endif
+
+pmix_status_t repeat_fence_call(const struct fence_call *call,
+                                pmix_gds_base_module_store_modex_fn_t store)
+{
+    pmix_buffer_t unread = *call->data;
+    return store(CALL_ARGUMENTS(call, &unread));
+}
 
 static pmix_status_t store_modex(STORE_MODEX_PARAMETERS)
 {
     HOLD_HASH_LOCK;
-    pmix_status_t status = store_in_place(data, ONLY_NSPACE, tracker);
+    struct fence_call call = {CALL_FIELDS, .data = data, .tracker = tracker};
+    pmix_status_t status = hooks->begin(&call);
+    if (status != PMIX_SUCCESS)
+        return status == PMIX_OPERATION_SUCCEEDED ? PMIX_SUCCESS : status;
+    status = store_in_place(data, call.only_nspace, tracker);
     if (status == PMIX_ERR_TAKE_NEXT_OPTION)
         status = pmix_gds_base_store_modex(DECODER_ARGUMENTS);
     hooks->flush();

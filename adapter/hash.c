@@ -214,6 +214,7 @@ void hash_wrap(const struct hooks *wanted)
     hooks = wanted;
     REPLACE(assign_module);
     REPLACE(setup_fork);
+    REPLACE(add_nspace);
     REPLACE(del_nspace);
     REPLACE(cache_job_info);
     REPLACE(register_job_info);

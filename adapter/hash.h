@@ -54,6 +54,7 @@ static inline bool fetch_is_qualified(const struct fetch *request)
 struct hooks {
     pmix_gds_base_assign_module_fn_t assign_module;
     pmix_gds_base_module_setup_fork_fn_t setup_fork;
+    pmix_gds_base_module_add_nspace_fn_t add_nspace;
     pmix_gds_base_module_del_nspace_fn_t del_nspace;
     pmix_gds_base_module_cache_job_info_fn_t cache_job_info;
     pmix_gds_base_module_register_job_info_fn_t register_job_info;

@@ -45,7 +45,7 @@ bool copy_node_to_hash(struct ds_segment segment, const char *nspace, uint32_t r
 }
 
 static bool copy_numbered_row(struct ds_segment segment, const char *nspace, enum table table,
-                              uint32_t number)
+                              uint32_t row, uint32_t number)
 {
     bool is_app = table == TABLE_APP;
     pmix_list_t pairs;
@@ -53,7 +53,7 @@ static bool copy_numbered_row(struct ds_segment segment, const char *nspace, enu
     bool ok =
         append_decoded(&pairs, is_app ? PMIX_APPNUM : PMIX_SESSION_ID,
                        (struct ds_bytes){&number, sizeof(number), PMIX_UINT32}) == PMIX_SUCCESS &&
-        ds_walk_row(segment, table, is_app ? number : 0, append_entry, &pairs) &&
+        ds_walk_row(segment, table, row, append_entry, &pairs) &&
         (pmix_list_get_size(&pairs) == 1 ||
          store_array(nspace, is_app ? PMIX_APP_INFO_ARRAY : PMIX_SESSION_INFO_ARRAY, &pairs));
     PMIX_LIST_DESTRUCT(&pairs);
@@ -62,10 +62,10 @@ static bool copy_numbered_row(struct ds_segment segment, const char *nspace, enu
 
 bool copy_apps_and_session_to_hash(struct ds_segment segment, const char *nspace)
 {
-    for (uint32_t app = 0; app < ds_row_limit(segment, TABLE_APP); app++)
-        if (!copy_numbered_row(segment, nspace, TABLE_APP, app))
+    for (uint32_t row = 0; row < ds_row_limit(segment, TABLE_APP); row++)
+        if (!copy_numbered_row(segment, nspace, TABLE_APP, row, app_in_row(segment, row)))
             return false;
     uint32_t id;
     return !find_number(segment, TABLE_INDEX, INDEX_JOB, PMIX_SESSION_ID, &id) ||
-           copy_numbered_row(segment, nspace, TABLE_SESSION, id);
+           copy_numbered_row(segment, nspace, TABLE_SESSION, 0, id);
 }

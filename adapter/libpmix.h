@@ -45,6 +45,15 @@ enum {
     GET_EXPANDS_STRINGS = LIBPMIX_SERIES < 500,
     /* Of two values for one key of a session, a client finds the first. */
     FIRST_SESSION_VALUE_WINS = LIBPMIX_SERIES < 700,
+    /* libpmix's own shared store opens a job's files before a rank connects, and is given every put
+     * as it arrives. Later ones ask for the job's data when the first rank connects. */
+    SHARED_STORES_ARE_DSTORE = LIBPMIX_SERIES < 500,
+    /* A fence's data goes to the ranks' store. In between, it goes to hash in any case. */
+    SHARED_STORES_TAKE_FENCES = LIBPMIX_RELEASE < 50003 || LIBPMIX_SERIES >= 700,
+    /* A get's request is still read after its owner has been woken, and may have freed it. */
+    GET_USES_FREED_REQUEST = LIBPMIX_SERIES >= 500 && LIBPMIX_SERIES < 700,
+    /* A get about a rank that another get waits for is queued, but also ended at once. */
+    GET_ENDS_WHEN_QUEUED = LIBPMIX_SERIES == 500 && LIBPMIX_RELEASE < 50004,
     /* What an optional get gives for a key that a known node lacks. */
     STATUS_OF_NODE_MISS =
         LIBPMIX_SERIES >= 600 ? PMIX_ERR_DATA_VALUE_NOT_FOUND : PMIX_ERR_NOT_FOUND,

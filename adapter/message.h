@@ -9,7 +9,8 @@
 #define MESSAGE_NO_BUILD "there is no usable build for"
 #define MESSAGE_UNTRUSTED "root does not load the plugin"
 #define MESSAGE_WRONG_BUILD "the plugin was built for"
-#define MESSAGE_JOB_USES_HASH "local ranks use hash"
+#define MESSAGE_JOB_USES "local ranks use"
+#define MESSAGE_NO_SEGMENT "has no segment"
 #define MESSAGE_REGISTERED_THROUGH_HASH "is registered through hash"
 #define MESSAGE_NOT_REBOUND "reads the segment through libpmix"
 

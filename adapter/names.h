@@ -23,8 +23,4 @@
  */
 #define PATH_ENDING_FOR_PMIX3 ":/proc/sys;:SYS_DEFAULT:USR_DEFAULT:/@/proc/sys;pmix@/proc/sys"
 
-/* A process fails if its PMIX_MCA_gds names a plugin that it lacks. This value loads shmstore where
- * it is installed, hash in any case, and no other store. */
-#define ALL_BUT_OTHER_STORES "^ds12,ds21,shmem,shmem2,shmem3"
-
 #endif

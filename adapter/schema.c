@@ -44,11 +44,20 @@ bool find_number(struct ds_segment segment, enum table table, uint32_t row, cons
     return ds_lookup(segment, table, row, key, &bytes) == DS_FOUND && decode_number(bytes, number);
 }
 
-struct node_id_name node_id_name(uint32_t id)
+struct id_name id_name(uint32_t id)
 {
-    struct node_id_name name;
+    struct id_name name;
     snprintf(name.text, sizeof(name.text), "#%u", id);
     return name;
+}
+
+uint32_t app_in_row(struct ds_segment segment, uint32_t row)
+{
+    uint32_t number = row;
+    return row < APPS_IN_OWN_ROW ||
+                   find_number(segment, TABLE_INDEX, INDEX_APP_NUMBERS, id_name(row).text, &number)
+               ? number
+               : NO_ID;
 }
 
 bool find_node(struct ds_segment segment, const char *hostname, uint32_t id, uint32_t *row)
@@ -60,8 +69,7 @@ bool find_node(struct ds_segment segment, const char *hostname, uint32_t id, uin
     bool in_own_row = id < DS_MAX_ROWS &&
                       find_number(segment, TABLE_INDEX, INDEX_FIRST_NODE + id, PMIX_NODEID, row) &&
                       *row == id;
-    return in_own_row ||
-           find_number(segment, TABLE_INDEX, INDEX_NODE_ROWS, node_id_name(id).text, row);
+    return in_own_row || find_number(segment, TABLE_INDEX, INDEX_NODE_ROWS, id_name(id).text, row);
 }
 
 bool find_named_node(struct ds_segment segment, const pmix_info_t infos[], size_t count,

@@ -14,17 +14,19 @@ enum table {
     TABLE_RANK,    /* by rank: job data that is in no column, or replaces a column's value */
     TABLE_JOB,     /* row 0 */
     TABLE_SESSION, /* row 0 */
-    TABLE_APP,     /* by app number */
+    TABLE_APP,     /* see find_app */
     TABLE_NODE,    /* in the order of registration */
     TABLE_INDEX,   /* our own bookkeeping, in the rows below */
 };
 
 enum {
-    INDEX_NODE_ROWS,  /* a host's name, or node_id_name(), gives its row in TABLE_NODE */
-    INDEX_JOB,        /* PMIX_SESSION_ID, and INDEX_RANK_COUNT */
-    INDEX_COLUMNS,    /* a key gives the column of its values for all ranks: see column.h */
-    INDEX_COUNTS,     /* for shmstore ls: the two below, and the ranks of each of fallback_causes */
-    INDEX_FIRST_NODE, /* from here, PMIX_HOSTNAME and PMIX_NODEID for each row of TABLE_NODE */
+    INDEX_NODE_ROWS, /* a host's name, or id_name(), gives its row in TABLE_NODE */
+    INDEX_JOB,       /* PMIX_SESSION_ID, and INDEX_RANK_COUNT */
+    INDEX_COLUMNS,   /* a key gives the column of its values for all ranks: see column.h */
+    INDEX_COUNTS,    /* for shmstore ls: the two below, and the ranks of each of fallback_causes */
+    INDEX_APP_ROWS,  /* id_name() of an app's number gives its row, unless they are the same */
+    INDEX_APP_NUMBERS, /* and the other way round */
+    INDEX_FIRST_NODE,  /* from here, PMIX_HOSTNAME and PMIX_NODEID for each row of TABLE_NODE */
 };
 
 #define INDEX_RANK_COUNT "ranks"
@@ -75,11 +77,25 @@ DS_INLINE bool resolve_key(struct ds_segment segment, struct ds_name name, struc
 bool find_number(struct ds_segment segment, enum table table, uint32_t row, const char *key,
                  uint32_t *number);
 
-struct node_id_name {
+struct id_name {
     char text[sizeof("#4294967295")];
 };
 
-struct node_id_name node_id_name(uint32_t id);
+struct id_name id_name(uint32_t id);
+
+/* A table takes room for every row up to its last. So only an app with a lower number than this
+ * lies in the row of its number, and the others follow in the order of their registration. */
+#define APPS_IN_OWN_ROW 256
+
+static inline bool find_app(struct ds_segment segment, uint32_t number, uint32_t *row)
+{
+    *row = number;
+    return number < APPS_IN_OWN_ROW ||
+           find_number(segment, TABLE_INDEX, INDEX_APP_ROWS, id_name(number).text, row);
+}
+
+/* Gives NO_ID for a row that no app has. */
+uint32_t app_in_row(struct ds_segment segment, uint32_t row);
 
 /* By its name, or by its id if that is NULL. */
 bool find_node(struct ds_segment segment, const char *hostname, uint32_t id, uint32_t *row);

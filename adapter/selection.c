@@ -23,14 +23,26 @@ bool names_shmstore(const char *list)
 
 bool is_offer_of_shmstore(const char *list)
 {
-    return list != NULL && strcmp(list, OFFER_OF_SHMSTORE) == 0;
+    size_t length = list != NULL ? strlen(list) : 0, ending = strlen(OFFER_OF_SHMSTORE);
+    return length >= ending && strcmp(list + length - ending, OFFER_OF_SHMSTORE) == 0;
 }
 
-bool selects_hash(const char *list)
+bool selects_store(const char *list, const char *name)
 {
     if (list == NULL || *list == '\0')
         return true;
-    return *list == '^' ? !lists(list + strspn(list, "^"), "hash") : lists(list, "hash");
+    return *list == '^' ? !lists(list + strspn(list, "^"), name) : lists(list, name);
+}
+
+struct exclusion with_shmstore_and_hash(const char *list)
+{
+    static const char *const others[] = {"ds12", "ds21", "shmem", "shmem2", "shmem3"};
+    struct exclusion exclusion = {""};
+    char *end = exclusion.text;
+    for (size_t i = 0; i < sizeof(others) / sizeof(*others); i++)
+        if (!selects_store(list, others[i]))
+            end = stpcpy(stpcpy(end, end == exclusion.text ? "^" : ","), others[i]);
+    return exclusion;
 }
 
 bool started_as_rank(void)

@@ -7,8 +7,8 @@
 /* More than any built-in store bids. */
 #define WINNING_BID 200
 
-/* The PMIX_GDS_MODULE of a server that offers segments. It cannot name shmstore, because PMIx 3
- * would try to load that and warn. libpmix ignores the last comma, and never writes one itself. */
+/* How the PMIX_GDS_MODULE of a server that offers segments ends. It cannot name shmstore, because
+ * PMIx 3 would try to load that and warn. libpmix ignores the last comma, and never writes one. */
 #define OFFER_OF_SHMSTORE "hash,"
 
 bool is_offer_of_shmstore(const char *list);
@@ -16,8 +16,16 @@ bool is_offer_of_shmstore(const char *list);
 /* For a list such as "shmstore,hash". NULL, and an exclusion such as "^hash", name nothing. */
 bool names_shmstore(const char *list);
 
-/* Whether libpmix opens hash under that value of the parameter gds. */
-bool selects_hash(const char *list);
+/* Whether libpmix opens the store under that value of the parameter gds. */
+bool selects_store(const char *list, const char *name);
+
+struct exclusion {
+    char text[sizeof("^ds12,ds21,shmem,shmem2,shmem3")];
+};
+
+/* A process fails if its parameter gds names a plugin that it lacks. This value selects shmstore
+ * where it is installed, hash in any case, and those other stores that `list` selects. */
+struct exclusion with_shmstore_and_hash(const char *list);
 
 /* Whether a PMIx server has started this process, which may be a server in its turn. */
 bool started_as_rank(void);

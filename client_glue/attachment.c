@@ -81,7 +81,9 @@ bool attach_own(struct ds_error *error)
     if (ds_handover_ask(server_socket, &request, ATTACH_TIMEOUT_MS, &reply, &mailbox, NULL,
                         error)) {
         if (mailbox < 0)
-            return ds_fail(error, "%s", reply.text);
+            return ds_fail(error, "%s",
+                           *reply.text != '\0' ? reply.text
+                                               : "the server has no rank of this user");
         if (ds_reader_open(&own_attachment.reader, mailbox, server_token, error))
             return true;
     }

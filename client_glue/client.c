@@ -3,6 +3,7 @@
 #include "adapter/codec.h"
 #include "adapter/fallback.h"
 #include "adapter/message.h"
+#include "adapter/pending_gets.h"
 #include "adapter/published.h"
 #include "adapter/rank_workarounds.h"
 #include "client_glue/copy_to_hash.h"
@@ -10,6 +11,11 @@
 #include "client_glue/fetch.h"
 #include "client_glue/other_jobs.h"
 #include "client_glue/server_data.h"
+#include "client_glue/watch.h"
+
+enum {
+    HASH_BYTES_PER_RANK = 1024 /* for its job data, at the least */
+};
 
 static bool wants_direct_get;
 
@@ -111,6 +117,32 @@ static void fall_back_unless(bool followed, struct use *use)
                                              DS_CAUSE_SYSTEM});
 }
 
+/* Falling back gives each rank of the node its own copy of the job's data. An idle rank does that
+ * only to let go of a segment that is not small beside those copies. */
+static bool is_worth_falling_back(struct ds_segment segment)
+{
+    uint32_t node, local_ranks = 1;
+    if (find_node(segment, pmix_globals.hostname, NO_ID, &node))
+        find_number(segment, TABLE_NODE, node, PMIX_LOCAL_SIZE, &local_ranks);
+    uint64_t copies = (uint64_t)local_ranks * row_limit(segment, TABLE_RANK) * HASH_BYTES_PER_RANK;
+    return segment.header->used > copies / 4;
+}
+
+static void on_mailbox_news(struct attachment *job, bool closed)
+{
+    struct held_segment held;
+    if (job != &own_attachment && !is_other_job(job))
+        return;
+    if (job != &own_attachment && closed) {
+        end_other_job(job);
+    } else if (hold_segment(job, &held) && held.mapping != NULL) { /* which moves on, if it can */
+        struct use use = {job, held.mapping, PMIX_SUCCESS};
+        if (!held.live && *held.error.text == '\0' && is_worth_falling_back(held.mapping->segment))
+            fall_back_to_hash(&use, &held.error);
+        release_mapping(&use);
+    }
+}
+
 static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
 {
     if (nspace == NULL) /* the server has replied with an error */
@@ -120,6 +152,8 @@ static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
     if (use.job == &own_attachment && !use.job->has_job_info) {
         pmix_status_t status = store_first_job_info(nspace, data);
         use.job->has_job_info = true;
+        if (use.mapping != NULL && start_watching(on_mailbox_news))
+            watch_mailbox(use.job);
         use.job->direct = wants_direct_get && use.mapping != NULL && status == PMIX_SUCCESS;
         return use.status != PMIX_SUCCESS ? use.status : status;
     }
@@ -196,9 +230,8 @@ static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kva
     return status;
 }
 
-static pmix_status_t fetch(const struct fetch *request)
+static pmix_status_t fetch_in_rank(const struct fetch *request)
 {
-    HOLD_HASH_LOCK;
     /* These scopes hold only our own puts. A commit takes any failure here for having none. */
     if (PMIX_RANK_IS_VALID(request->proc->rank) &&
         (request->scope == PMIX_LOCAL || request->scope == PMIX_REMOTE))
@@ -214,6 +247,15 @@ static pmix_status_t fetch(const struct fetch *request)
     /* hash has just searched every rank, which must not happen a second time. */
     if (status != PMIX_SUCCESS && request->proc->rank == PMIX_RANK_UNDEF && use.job->has_job_info)
         rename_store_to_hash();
+    return status;
+}
+
+static pmix_status_t fetch(const struct fetch *request)
+{
+    HOLD_HASH_LOCK;
+    pmix_status_t status = fetch_in_rank(request);
+    if (status != PMIX_SUCCESS)
+        protect_pending_gets(request->found);
     return status;
 }
 
@@ -243,7 +285,17 @@ static pmix_status_t del_nspace(const char *nspace)
     return hash->del_nspace(nspace);
 }
 
-bool client_start(bool direct_get, bool trace)
+bool client_attach(void)
+{
+    const pmix_proc_t *self = &own_attachment.self;
+    struct ds_error error;
+    bool attached = attach_own(&error);
+    if (!attached)
+        say_if_verbose("%s:%u " MESSAGE_NO_SEGMENT ": %s", self->nspace, self->rank, error.text);
+    return attached;
+}
+
+void client_start(bool direct_get, bool trace)
 {
     static const struct hooks hooks = {
         .del_nspace = del_nspace,
@@ -254,15 +306,10 @@ bool client_start(bool direct_get, bool trace)
     };
     const pmix_proc_t *self = &own_attachment.self;
     struct ds_error error;
-    if (!attach_own(&error)) {
-        say_if_verbose("%s:%u uses hash: %s", self->nspace, self->rank, error.text);
-        return false;
-    }
     hash_wrap(&hooks);
     wants_direct_get = direct_get && direct_get_install(trace, &error);
     if (direct_get && !wants_direct_get)
         say_if_verbose("%s:%u " MESSAGE_NOT_REBOUND ": %s", self->nspace, self->rank, error.text);
-    return true;
 }
 
 void client_stop(void)
@@ -271,7 +318,8 @@ void client_stop(void)
         HOLD_HASH_LOCK;
         detach(&own_attachment); /* after which no thread attaches another job */
     }
-    stop_watching_other_jobs();
+    stop_watching();
+    stop_protecting_gets();
     HOLD_HASH_LOCK;
     forget_other_job(NULL);
     hash_unwrap();

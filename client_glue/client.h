@@ -4,8 +4,11 @@
 
 #include <stdbool.h>
 
-/* If the rank cannot have the segment, it returns false and leaves hash as it is. */
-bool client_start(bool direct_get, bool trace);
+/* Returns false if the rank cannot have the segment. It touches nothing of libpmix's. */
+bool client_attach(void);
+
+/* For a rank that has attached. */
+void client_start(bool direct_get, bool trace);
 void client_stop(void);
 
 #endif

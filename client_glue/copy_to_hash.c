@@ -108,7 +108,8 @@ static bool copy_member_entry(const struct ds_entry *entry, void *context)
     const struct source *source = context;
     const char *nspace = source->job->self.nspace;
     bool of_app = entry->table == TABLE_APP;
-    pmix_info_t parts[2] = {{.value = {PMIX_UINT32, .data.uint32 = entry->row}}};
+    pmix_info_t parts[2] = {
+        {.value = {PMIX_UINT32, .data.uint32 = app_in_row(source->segment, entry->row)}}};
     if (!of_app && (!find_number(source->segment, TABLE_INDEX, INDEX_JOB, PMIX_SESSION_ID,
                                  &parts->value.data.uint32) ||
                     (FIRST_SESSION_VALUE_WINS && hash_has_session_key(nspace, entry->key.text))))

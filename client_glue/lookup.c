@@ -31,8 +31,10 @@ static bool find_member(const struct request *request, enum realm realm, uint32_
         return !selected || request->hostname == pmix_globals.hostname
                    ? find_own_node(request, row)
                    : find_node(request->segment, request->hostname, request->id, row);
-    *row = realm == REALM_SESSION ? 0 : selected ? request->id : pmix_globals.appnum;
-    return realm == REALM_APP || find_session(request->segment, request->id);
+    if (realm == REALM_APP)
+        return find_app(request->segment, selected ? request->id : pmix_globals.appnum, row);
+    *row = 0;
+    return find_session(request->segment, request->id);
 }
 
 enum outcome look_up_as_fetch(const struct request *request, struct result *result)

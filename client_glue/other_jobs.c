@@ -1,9 +1,8 @@
 #include "client_glue/other_jobs.h"
 
-#include <sys/epoll.h>
-
 #include "adapter/hash.h"
 #include "client_glue/copy_to_hash.h"
+#include "client_glue/watch.h"
 
 enum {
     MAX_SEGMENTS = 64 /* each takes one of the program's descriptors */
@@ -13,9 +12,6 @@ enum {
 
 static _Atomic(struct attachment *) other_jobs;
 static unsigned segments;
-static int endings = -1; /* an epoll descriptor, readable when a server has closed a mailbox */
-static struct ds_file_id endings_id;
-static pmix_event_t endings_event;
 
 struct attachment *find_other_job(const char *nspace)
 {
@@ -56,7 +52,7 @@ void forget_other_job(const char *nspace)
         }
         *link = job->next;
         if (job->reader.mailbox >= 0) {
-            epoll_ctl(endings, EPOLL_CTL_DEL, job->reader.mailbox, NULL);
+            unwatch_mailbox(job);
             segments--;
         }
         ds_epoch_retire(&job->retired, destroy_job);
@@ -65,50 +61,23 @@ void forget_other_job(const char *nspace)
     }
 }
 
-static void on_ending(int fd, short events, void *context)
+bool is_other_job(const struct attachment *candidate)
 {
-    (void)events, (void)context;
-    HOLD_HASH_LOCK;
-    struct epoll_event ending;
-    struct held_segment held;
-    if (epoll_wait(fd, &ending, 1, 0) != 1)
-        return;
-    struct attachment *job = other_jobs;
-    while (job != NULL && job != ending.data.ptr)
+    const struct attachment *job = other_jobs;
+    while (job != NULL && job != candidate)
         job = job->next;
-    /* If the program had closed a forgotten job's descriptor, it could not be taken off the set. */
-    if (job == NULL)
-        return;
+    return job != NULL;
+}
+
+void end_other_job(struct attachment *job)
+{
+    struct held_segment held;
     job->direct = false;
     if (hold_segment(job, &held) && held.mapping != NULL) {
         copy_for_fallback(job, held.mapping->segment);
         ds_mapping_release(held.mapping);
     }
     forget_other_job(job->self.nspace);
-}
-
-static bool start_watching(void)
-{
-    struct ds_error unreported;
-    endings = epoll_create1(EPOLL_CLOEXEC);
-    if (endings >= 0 && ds_descriptor_affordable(endings, &unreported) &&
-        ds_file_identify(endings, &endings_id)) {
-        pmix_event_assign(&endings_event, pmix_globals.evbase, endings, EV_READ | EV_PERSIST,
-                          on_ending, NULL);
-        if (pmix_event_add(&endings_event, NULL) == 0)
-            return true;
-    }
-    ds_close(&endings);
-    return false;
-}
-
-void stop_watching_other_jobs(void)
-{
-    if (endings >= 0)
-        pmix_event_del(&endings_event);
-    if (ds_file_is(endings, endings_id))
-        close(endings);
-    endings = -1;
 }
 
 /* Returns zero if hash does not know the job. */
@@ -139,12 +108,10 @@ void attach_other_job(const char *nspace)
     if (size == 0 || (job = add_other_job(nspace)) == NULL)
         return;
     job->has_asked = true;
-    if ((endings < 0 && !start_watching()) ||
-        (job->ranks_read = calloc(size, sizeof(*job->ranks_read))) == NULL || !attach_other(job))
+    if ((job->ranks_read = calloc(size, sizeof(*job->ranks_read))) == NULL || !attach_other(job))
         return;
     /* No thread reads it before `direct` is set. */
-    if (epoll_ctl(endings, EPOLL_CTL_ADD, job->reader.mailbox,
-                  &(struct epoll_event){EPOLLRDHUP | EPOLLONESHOT, .data.ptr = job}) != 0) {
+    if (!watch_mailbox(job)) {
         ds_reader_close(&job->reader);
         return;
     }

@@ -23,7 +23,10 @@ struct attachment *add_other_job(const char *nspace);
 /* With NULL, forgets all. */
 void forget_other_job(const char *nspace);
 
-/* Comes before the last forget_other_job, without hash's lock. */
-void stop_watching_other_jobs(void);
+/* `candidate` may have been freed. */
+bool is_other_job(const struct attachment *candidate);
+
+/* For a job whose server has closed its mailbox. */
+void end_other_job(struct attachment *job);
 
 #endif

@@ -28,7 +28,8 @@ static bool find_row(struct ds_segment segment, const char *key, const pmix_info
     *table = strcmp(key, PMIX_PROC_DATA) == 0 ? TABLE_RANK : TABLE_APP;
     return *table == TABLE_RANK
                ? name->value.type == PMIX_PROC_RANK
-               : name->value.type == PMIX_UINT32 && strcmp(key, PMIX_APP_INFO_ARRAY) == 0;
+               : name->value.type == PMIX_UINT32 && strcmp(key, PMIX_APP_INFO_ARRAY) == 0 &&
+                     find_app(segment, name->value.data.uint32, row);
 }
 
 static void compare_array(struct comparison *comparison, const char *key, const pmix_info_t *infos,

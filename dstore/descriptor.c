@@ -26,25 +26,24 @@ bool ds_descriptor_affordable(int fd, struct ds_error *error)
     return true;
 }
 
-bool ds_descriptors_free(unsigned long count)
+size_t ds_free_descriptors(size_t most)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return true;
+        return most;
     /* poll marks the numbers that are not open. The free ones tend to be the highest. */
     struct pollfd batch[256];
-    unsigned long missing = count + DS_DESCRIPTOR_RESERVE;
-    for (int end = (int)MIN(limit.rlim_cur, INT_MAX); end > 0;) {
+    size_t count = 0;
+    for (int end = (int)MIN(limit.rlim_cur, INT_MAX); end > 0 && count < most;) {
         int size = MIN(end, (int)(sizeof(batch) / sizeof(*batch)));
         for (int i = 0; i < size; i++)
             batch[i] = (struct pollfd){.fd = --end};
         if (poll(batch, size, 0) < 0)
-            return true;
+            return most;
         for (int i = 0; i < size; i++)
-            if (batch[i].revents & POLLNVAL && --missing == 0)
-                return true;
+            count += (batch[i].revents & POLLNVAL) != 0;
     }
-    return false;
+    return MIN(count, most);
 }
 
 bool ds_file_identify(int fd, struct ds_file_id *id)

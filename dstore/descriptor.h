@@ -11,8 +11,8 @@
 
 bool ds_descriptor_affordable(int fd, struct ds_error *error);
 
-/* Whether the process could open that many more descriptors, and still have the reserve. */
-bool ds_descriptors_free(unsigned long count);
+/* How many more descriptors the process could open. It counts no further than `most`. */
+size_t ds_free_descriptors(size_t most);
 
 struct ds_file_id {
     dev_t device;

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #define DS_MAGIC UINT64_C(0x65726f74736d6873) /* "shmstore" */
-#define DS_FORMAT 2
+#define DS_FORMAT 3
 #define DS_TABLES 8
 #define DS_MAX_KEY_LENGTH UINT16_MAX
 #define DS_MAX_ROWS (UINT32_C(1) << 28)

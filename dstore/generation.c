@@ -5,6 +5,12 @@
 
 #include "dstore/placement.h"
 
+/* Interleaved, every huge page would land on the same node. */
+static bool takes_huge_pages(int numa_node)
+{
+    return numa_node != DS_NODE_INTERLEAVED && numa_node != DS_NODE_PRIVATE;
+}
+
 static bool set_up(struct ds_generation *generation, const struct ds_generation_plan *plan,
                    struct ds_error *error)
 {
@@ -14,8 +20,7 @@ static bool set_up(struct ds_generation *generation, const struct ds_generation_
             return false;
     generation->used = sizeof(plan->header);
     generation->pages.ring_from = plan->ring_from;
-    /* Interleaved, every huge page would land on the same node. */
-    generation->pages.huge_wanted = plan->numa_nodes[0] != DS_NODE_INTERLEAVED;
+    generation->pages.huge_wanted = takes_huge_pages(plan->numa_nodes[0]);
     if (!ds_generation_resize(generation, plan->header.capacity, error) ||
         !ds_pages_provide(&generation->pages, generation->replicas, generation->count,
                           generation->used, error))
@@ -67,21 +72,19 @@ bool ds_generation_seal(struct ds_generation *generation, uint64_t capacity, str
     return true;
 }
 
-bool ds_generation_add_replica(struct ds_generation *generation, int numa_node,
-                               struct ds_error *error)
+bool ds_generation_copy(const struct ds_generation *generation, int numa_node,
+                        struct ds_replica *copy, struct ds_error *error)
 {
-    struct ds_replica *replica = &generation->replicas[generation->count];
-    struct ds_pages pages = {.huge_wanted = true};
-    if (!ds_replica_create(replica, numa_node, error))
+    struct ds_pages pages = {.huge_wanted = takes_huge_pages(numa_node)};
+    if (!ds_replica_create(copy, numa_node, error))
         return false;
-    if (ds_replica_resize(replica, generation->replicas->size, error) &&
-        ds_pages_provide(&pages, replica, 1, generation->pages.ready, error) &&
-        ds_replica_seal(replica, error)) {
-        memcpy(replica->base, generation->replicas->base, generation->used);
-        generation->count++;
+    if (ds_replica_resize(copy, generation->replicas->size, error) &&
+        ds_pages_provide(&pages, copy, 1, generation->pages.ready, error) &&
+        ds_replica_seal(copy, error)) {
+        memcpy(copy->base, generation->replicas->base, generation->used);
         return true;
     }
-    ds_replica_destroy(replica);
+    ds_replica_destroy(copy);
     return false;
 }
 
@@ -92,5 +95,6 @@ void ds_generation_destroy(struct ds_generation *generation)
     ds_pages_stop_ring(&generation->pages);
     for (unsigned i = 0; i < generation->count; i++)
         ds_replica_destroy(&generation->replicas[i]);
+    free(generation->outdated);
     free(generation);
 }

@@ -19,6 +19,7 @@ struct ds_generation {
     uint64_t dead;
     uint64_t wanted; /* the size that the last failed append needed */
     bool sealed;
+    uint8_t *outdated; /* see ds_outdate: a bit for each unit of a sealed generation, or NULL */
     struct ds_pages pages;
     uint32_t newest_row[DS_TABLES];         /* the next row tends to be like it */
     ds_ref recent_values[DS_RECENT_VALUES]; /* small ones by hash, for rows to share */
@@ -40,9 +41,9 @@ bool ds_generation_resize(struct ds_generation *generation, uint64_t capacity,
 bool ds_generation_seal(struct ds_generation *generation, uint64_t capacity,
                         struct ds_error *error);
 
-/* Adds a replica to a sealed generation. A failure leaves the generation as it was. */
-bool ds_generation_add_replica(struct ds_generation *generation, int numa_node,
-                               struct ds_error *error);
+/* Makes one more replica of a sealed generation. It is the caller's. */
+bool ds_generation_copy(const struct ds_generation *generation, int numa_node,
+                        struct ds_replica *copy, struct ds_error *error);
 void ds_generation_destroy(struct ds_generation *generation);
 
 static inline struct ds_segment ds_generation_segment(const struct ds_generation *generation)

@@ -76,8 +76,11 @@ static bool receive_until(int socket, struct ds_reply *reply, int *fd, int64_t d
         if (size == 0) {
             ds_close(fd);
             errno = ECONNRESET;
+            break;
         }
-        if (errno != EINTR)
+        /* A server that has left the request unread may still have replied. The reset comes first.
+         */
+        if (errno != EINTR && errno != ECONNRESET)
             break;
     }
     return false;
@@ -91,13 +94,14 @@ bool ds_handover_ask(const char *name, struct ds_request *request, int timeout_m
     *fd = -1;
     int64_t deadline = now_ms() + timeout_ms;
     int cause = ECONNRESET;
-    for (int i = 0; i < ATTEMPTS && (cause == ECONNRESET || cause == EPIPE); i++) {
+    for (int i = 0; i < ATTEMPTS && cause == ECONNRESET; i++) {
         int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
         socklen_t size = sizeof(*server);
         bool ok = connection >= 0 && connect_until(connection, name, deadline) &&
                   (server == NULL ||
                    getsockopt(connection, SOL_SOCKET, SO_PEERCRED, server, &size) == 0) &&
-                  ds_send(connection, request, sizeof(*request), -1) &&
+                  (ds_send(connection, request, sizeof(*request), -1) || errno == EPIPE ||
+                   errno == ECONNRESET) &&
                   receive_until(connection, reply, fd, deadline);
         cause = errno;
         ds_close(&connection);

@@ -19,6 +19,8 @@ static char *reserve(uint64_t size)
 
 void *ds_map_file(int fd, uint64_t size, int protection)
 {
+    if (fd < 0)
+        return mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (size < ds_huge_page_size())
         return mmap(NULL, size, protection, MAP_SHARED, fd, 0);
     char *room = reserve(size);

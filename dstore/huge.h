@@ -12,7 +12,8 @@
 #define MADV_COLLAPSE 25 /* Linux 6.1 */
 #endif
 
-/* As mmap of a whole shared file, and as mremap, but to an address where huge pages fit. */
+/* As mmap of a whole shared file, and as mremap, but to an address where huge pages fit. Without a
+ * descriptor, the memory is private. */
 void *ds_map_file(int fd, uint64_t size, int protection);
 void *ds_remap_file(void *base, uint64_t old_size, uint64_t size);
 

@@ -1,5 +1,6 @@
 #include "dstore/insert.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
@@ -206,8 +207,11 @@ bool ds_insert(struct ds_generation *generation, const struct ds_entry *entry)
     if (row == NULL)
         return false;
     _Atomic uint64_t *slot = probe(row, id.hash, id.ref);
-    if (value_equals(generation, ds_slot_ref(*slot), entry->value))
+    if (value_equals(generation, ds_slot_ref(*slot), entry->value)) {
+        if (generation->outdated != NULL)
+            clrbit(generation->outdated, ds_slot_ref(*slot));
         return true;
+    }
     ds_ref value = store_value(generation, entry->value);
     if (value == 0)
         return false;
@@ -234,4 +238,37 @@ void ds_erase(struct ds_generation *generation, unsigned table, uint32_t row, st
     _Atomic uint64_t *slot = probe(object_at(generation, map), id.hash, id.ref);
     if (slot != NULL && *slot != 0)
         replace_value(generation, slot, 0);
+}
+
+static ds_ref ref_of_value(const struct ds_generation *generation, struct ds_bytes value)
+{
+    return (ds_ref)(((const char *)value.data - generation->replicas->base) / DS_UNIT - 1);
+}
+
+void ds_outdate(struct ds_generation *generation, unsigned table, uint32_t row, struct ds_name key)
+{
+    struct ds_segment segment = ds_generation_segment(generation);
+    struct ds_key_id id;
+    struct ds_bytes value;
+    /* Other rows may share a small value. */
+    if (!generation->sealed || ds_find_key(segment, key, &id) != DS_FOUND ||
+        ds_find_value(segment, table, row, id, &value) != DS_FOUND ||
+        value.size <= MAX_SHARED_VALUE)
+        return;
+    if (generation->outdated == NULL)
+        generation->outdated = calloc(howmany(segment.size / DS_UNIT, NBBY), 1);
+    if (generation->outdated != NULL)
+        setbit(generation->outdated, ref_of_value(generation, value));
+}
+
+bool ds_is_outdated(const struct ds_generation *generation, struct ds_bytes value)
+{
+    return generation->outdated != NULL &&
+           isset(generation->outdated, ref_of_value(generation, value));
+}
+
+void ds_forget_outdated(struct ds_generation *generation)
+{
+    free(generation->outdated);
+    generation->outdated = NULL;
 }

@@ -17,4 +17,10 @@ bool ds_insert_row(struct ds_generation *generation, unsigned table, uint32_t ro
 
 void ds_erase(struct ds_generation *generation, unsigned table, uint32_t row, struct ds_name key);
 
+/* Marks a value of a sealed generation as not worth copying, until it is inserted again. It may
+ * leave the value unmarked. */
+void ds_outdate(struct ds_generation *generation, unsigned table, uint32_t row, struct ds_name key);
+bool ds_is_outdated(const struct ds_generation *generation, struct ds_bytes value);
+void ds_forget_outdated(struct ds_generation *generation);
+
 #endif

@@ -1,17 +1,13 @@
 #include "dstore/listener.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/epoll.h>
 
 #include "dstore/descriptor.h"
 #include "dstore/random.h"
-
-#ifndef SO_PASSRIGHTS
-#define SO_PASSRIGHTS 83
-#endif
+#include "dstore/thread.h"
 
 /* An event's number. Lower ones index `waiting`. */
 enum {
@@ -51,92 +47,133 @@ static bool start_listening(struct ds_listener *listener)
         listen(listener->socket, SOMAXCONN) != 0)
         return false;
     listener->poll_fd = epoll_create1(EPOLL_CLOEXEC);
-    if (listener->poll_fd < 0 || !watch(listener, listener->socket, LISTENING))
-        return false;
-    listener->spare = fcntl(listener->poll_fd, F_DUPFD_CLOEXEC, 0);
-    return listener->spare >= 0;
+    return listener->poll_fd >= 0 && watch(listener, listener->socket, LISTENING);
 }
 
-bool ds_listener_open(struct ds_listener *listener, ds_serve_fn serve, struct ds_error *error)
+bool ds_listener_open(struct ds_listener *listener, ds_admit_fn admit, ds_serve_fn serve,
+                      struct ds_error *error)
 {
-    *listener = (struct ds_listener){.poll_fd = -1, .socket = -1, .spare = -1, .serve = serve};
+    *listener = (struct ds_listener){
+        .poll_fd = -1, .socket = -1, .stranger = -1, .admit = admit, .serve = serve};
     for (unsigned i = 0; i < DS_MAX_WAITING; i++)
-        listener->waiting[i] = -1;
+        listener->waiting[i].fd = -1;
     bool ok = (start_listening(listener) || ds_fail(error, "opening the hand-over socket: %m")) &&
-              ds_descriptor_affordable(listener->spare, error);
+              ds_descriptor_affordable(listener->poll_fd, error);
     if (!ok)
         ds_listener_close(listener);
     return ok;
 }
 
+/* The connections that are still queued go with the socket, and any of them may be a stranger's. */
+static void stop_listening(struct ds_listener *listener)
+{
+    if (listener->socket < 0)
+        return;
+    epoll_ctl(listener->poll_fd, EPOLL_CTL_DEL, listener->socket, NULL);
+    shutdown(listener->socket, SHUT_RD);
+    int queued = accept4(listener->socket, NULL, NULL, SOCK_CLOEXEC);
+    if (queued < 0 && errno == EAGAIN)
+        ds_close(&listener->socket);
+    ds_close_in_background(&queued);
+    ds_close_in_background(&listener->socket);
+    listener->socket = -1; /* if no thread could be had, a leak is better than a wait */
+}
+
 void ds_listener_close(struct ds_listener *listener)
 {
     for (unsigned i = 0; i < DS_MAX_WAITING; i++)
-        ds_close(&listener->waiting[i]);
-    ds_close(&listener->socket);
-    ds_close(&listener->spare);
+        ds_close(&listener->waiting[i].fd);
+    ds_close_in_background(&listener->stranger);
+    stop_listening(listener);
     ds_close(&listener->poll_fd);
 }
 
 /* Returns false if the request has not come yet. */
-static bool answer(const struct ds_listener *listener, int connection)
+static bool answer(const struct ds_listener *listener, struct ds_connection connection)
 {
     /* No control buffer, so the kernel discards any descriptors that the peer sends. */
     char message[sizeof(struct ds_request) + 1];
-    ssize_t size = recv(connection, message, sizeof(message), MSG_DONTWAIT);
+    ssize_t size = recv(connection.fd, message, sizeof(message), MSG_DONTWAIT);
     if (size <= 0)
         return size == 0 || errno != EAGAIN;
 
     struct ds_request request;
     struct ds_reply reply = {{0}};
     struct ds_error error;
-    struct ucred peer;
-    socklen_t peer_size = sizeof(peer);
     int fd = -1;
-    if (ds_request_parse(message, (size_t)size, &request, &error) &&
-        (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) == 0 ||
-         ds_fail(&error, "the server cannot tell who is asking: %m")))
-        fd = listener->serve(&request, peer.uid, &reply);
+    if (ds_request_parse(message, (size_t)size, &request, &error))
+        fd = listener->serve(&request, connection.peer, &reply);
     else
         snprintf(reply.text, sizeof(reply.text), "%s", error.text);
-    ds_send(connection, &reply, sizeof(reply), fd);
+    ds_send(connection.fd, &reply, sizeof(reply), fd);
     return true;
 }
 
-static void keep_waiting(struct ds_listener *listener, int connection)
+static void keep_waiting(struct ds_listener *listener, struct ds_connection connection)
 {
     unsigned place = listener->oldest++ % DS_MAX_WAITING;
     struct ds_error unreported;
-    if (listener->waiting[place] >= 0)
+    if (listener->waiting[place].fd >= 0)
         answer(listener, listener->waiting[place]); /* its last chance */
-    forget(listener, &listener->waiting[place]);
-    if (ds_descriptor_affordable(connection, &unreported) && watch(listener, connection, place))
+    forget(listener, &listener->waiting[place].fd);
+    if (ds_descriptor_affordable(connection.fd, &unreported) &&
+        watch(listener, connection.fd, place))
         listener->waiting[place] = connection;
     else
-        ds_close(&connection);
+        ds_close(&connection.fd);
 }
 
-static bool turn_away(struct ds_listener *listener)
+/* A socket whose peers cannot be accepted stays readable, and would keep the host's thread busy. */
+static void set_paused(struct ds_listener *listener, bool paused)
 {
-    ds_close(&listener->spare);
-    int connection = accept4(listener->socket, NULL, NULL, SOCK_CLOEXEC);
-    bool ok = connection >= 0 || errno == EAGAIN;
-    ds_close(&connection);
-    listener->spare = fcntl(listener->poll_fd, F_DUPFD_CLOEXEC, 0);
-    return ok;
+    struct epoll_event event = {.events = paused ? 0 : EPOLLIN, .data.u32 = LISTENING};
+    bool changed = epoll_ctl(listener->poll_fd, EPOLL_CTL_MOD, listener->socket, &event) == 0;
+    listener->paused = paused || !changed;
+}
+
+void ds_listener_resume(struct ds_listener *listener)
+{
+    if (listener->socket < 0)
+        listener->paused = false;
+    else if (ds_close_in_background(&listener->stranger))
+        set_paused(listener, false);
+}
+
+static void turn_away(struct ds_listener *listener, int connection, const struct ds_reply *reply)
+{
+    ds_send(connection, reply, sizeof(*reply), -1);
+    listener->stranger = connection;
+    if (!ds_close_in_background(&listener->stranger))
+        set_paused(listener, true);
+}
+
+static void take_connection(struct ds_listener *listener, int fd)
+{
+    struct ucred peer;
+    struct ds_reply refusal = {{0}};
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)}) != 0) {
+        snprintf(refusal.text, sizeof(refusal.text), "the server cannot tell who is asking: %m");
+        turn_away(listener, fd, &refusal);
+    } else if (!listener->admit(peer.uid)) {
+        turn_away(listener, fd, &refusal);
+    } else if (answer(listener, (struct ds_connection){fd, peer.uid})) {
+        ds_close(&fd);
+    } else {
+        keep_waiting(listener, (struct ds_connection){fd, peer.uid});
+    }
 }
 
 static void accept_one(struct ds_listener *listener)
 {
-    int connection = accept4(listener->socket, NULL, NULL, SOCK_CLOEXEC);
-    if (connection >= 0) {
-        if (answer(listener, connection))
-            ds_close(&connection);
-        else
-            keep_waiting(listener, connection);
-    } else if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED && !turn_away(listener)) {
-        /* The socket would stay readable for ever. Closed, it tells clients to go without. */
-        forget(listener, &listener->socket);
+    int fd = accept4(listener->socket, NULL, NULL, SOCK_CLOEXEC);
+    if (fd >= 0) {
+        take_connection(listener, fd);
+    } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+        set_paused(listener, true);
+    } else if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
+        /* This will not pass. A closed socket tells the ranks at once to go without. */
+        ds_set_error(&listener->failure, "accepting on the hand-over socket: %m");
+        stop_listening(listener);
     }
 }
 
@@ -146,10 +183,11 @@ bool ds_listener_work(struct ds_listener *listener)
     int count = epoll_wait(listener->poll_fd, events, DS_MAX_WAITING + 1, 0);
     for (int i = 0; i < count; i++) {
         uint32_t number = events[i].data.u32;
-        if (number == LISTENING)
+        if (number == LISTENING && !listener->paused)
             accept_one(listener);
-        else if (listener->waiting[number] >= 0 && answer(listener, listener->waiting[number]))
-            forget(listener, &listener->waiting[number]);
+        else if (number != LISTENING && listener->waiting[number].fd >= 0 &&
+                 answer(listener, listener->waiting[number]))
+            forget(listener, &listener->waiting[number].fd);
     }
     return count > 0;
 }

@@ -59,7 +59,7 @@ static bool allocate(const struct ds_replica *replica, uint64_t from, uint64_t t
     /* An interrupted fallocate undoes its work, so a long one might never finish. */
     while (from < to) {
         uint64_t size = MIN(to - from, MAX_STRETCH);
-        if (fallocate(replica->fd, 0, (off_t)from, (off_t)size) == 0) {
+        if (replica->fd < 0 || fallocate(replica->fd, 0, (off_t)from, (off_t)size) == 0) {
             /* This only saves page faults, so it may fail, as it does before Linux 5.14. */
             madvise(replica->base + from, size, MADV_POPULATE_WRITE);
             from += size;

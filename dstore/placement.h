@@ -3,6 +3,7 @@
 #define DSTORE_PLACEMENT_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 struct hwloc_topology;
 
@@ -13,10 +14,14 @@ enum ds_numa {
     DS_NUMA_NONE,
 };
 
+/* A budget for replicas by which further ones add little, and only where the cgroup has room. */
+#define DS_BUDGET_AUTO (UINT64_MAX - 1)
+
 /* These can stand in place of a NUMA node's number. */
 enum {
     DS_NODE_ANY = -1,
     DS_NODE_INTERLEAVED = -2,
+    DS_NODE_PRIVATE = -3, /* anywhere, and for the writer alone */
 };
 
 /* DS_NUMA_NONE if there is only one node to use or mbind is forbidden, otherwise `wanted`. */

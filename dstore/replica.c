@@ -27,7 +27,9 @@ static int create_memfd(void)
 
 bool ds_replica_create(struct ds_replica *replica, int numa_node, struct ds_error *error)
 {
-    *replica = (struct ds_replica){.numa_node = numa_node};
+    *replica = (struct ds_replica){.fd = -1, .numa_node = numa_node};
+    if (numa_node == DS_NODE_PRIVATE)
+        return true;
     replica->fd = create_memfd();
     if (replica->fd < 0)
         return ds_fail(error, "memfd_create: %m");
@@ -39,7 +41,7 @@ bool ds_replica_create(struct ds_replica *replica, int numa_node, struct ds_erro
 
 bool ds_replica_resize(struct ds_replica *replica, uint64_t size, struct ds_error *error)
 {
-    if (ftruncate(replica->fd, (off_t)size) != 0)
+    if (replica->fd >= 0 && ftruncate(replica->fd, (off_t)size) != 0)
         return ds_fail(error, "ftruncate to %llu bytes: %m", (unsigned long long)size);
     char *base = replica->base == NULL ? ds_map_file(replica->fd, size, PROT_READ | PROT_WRITE)
                                        : ds_remap_file(replica->base, replica->size, size);
@@ -55,7 +57,7 @@ bool ds_replica_resize(struct ds_replica *replica, uint64_t size, struct ds_erro
 bool ds_replica_seal(struct ds_replica *replica, struct ds_error *error)
 {
     int seals = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_FUTURE_WRITE | F_SEAL_SEAL;
-    return fcntl(replica->fd, F_ADD_SEALS, seals) == 0 ||
+    return replica->fd < 0 || fcntl(replica->fd, F_ADD_SEALS, seals) == 0 ||
            ds_fail(error, "sealing the segment, which needs Linux 5.1: %m");
 }
 

@@ -1,4 +1,5 @@
-/* One replica of a generation: a memfd, and the writer's mapping of it. */
+/* One replica of a generation: a memfd, and the writer's mapping of it. While a segment has no
+ * readers, its one replica is private memory instead. */
 #ifndef DSTORE_REPLICA_H
 #define DSTORE_REPLICA_H
 
@@ -9,13 +10,13 @@
 #define DS_MAX_REPLICAS 64
 
 struct ds_replica {
-    int fd;
+    int fd; /* -1 if it is private */
     int numa_node;
     char *base;
     uint64_t size;
 };
 
-/* The replica has no size until it is resized. */
+/* The replica has no size until it is resized. It is private for DS_NODE_PRIVATE. */
 bool ds_replica_create(struct ds_replica *replica, int numa_node, struct ds_error *error);
 
 /* Only before sealing. The mapping may move. */

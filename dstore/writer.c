@@ -4,6 +4,7 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
+#include "dstore/cgroup.h"
 #include "dstore/insert.h"
 #include "dstore/mailbox.h"
 #include "dstore/placement.h"
@@ -11,6 +12,8 @@
 enum {
     MIN_HEADROOM = 256 << 10,
     MIN_DEAD_TO_RECLAIM = 1 << 20,
+    AUTO_BUDGET = 64 << 20,
+    CGROUP_SHARE = 8, /* the job has yet to take most of its own memory */
 };
 
 struct ds_writer {
@@ -19,10 +22,10 @@ struct ds_writer {
     struct ds_generation *current;   /* the same, or a draft that holds all of it and more */
     uint64_t copied;                 /* what the draft started with */
     uint64_t generations;
-    bool has_readers;
+    uint64_t auto_budget; /* for all replicas but the first, as of the newest draft or replica */
     bool replication_failed;
     bool compaction_failed; /* it is tried again only when the generation is full */
-    unsigned node_count;    /* each of these NUMA nodes has a mailbox */
+    unsigned node_count;    /* each of these NUMA nodes has a mailbox; none while private */
     int numa_nodes[DS_MAX_REPLICAS];
     struct ds_mailbox mailboxes[DS_MAX_REPLICAS];
 };
@@ -47,10 +50,29 @@ static bool choose_capacity(const struct ds_writer *writer, uint64_t needed, uin
                       (unsigned long long)limit);
 }
 
-static bool replicas_fit(const struct ds_writer *writer, uint64_t size)
+static void renew_auto_budget(struct ds_writer *writer)
 {
-    return writer->node_count == 1 || (!writer->replication_failed &&
-                                       size <= writer->options.replica_budget / writer->node_count);
+    if (writer->node_count <= 1 || writer->options.replica_budget != DS_BUDGET_AUTO)
+        return;
+    uint64_t room = ds_cgroup_room();
+    writer->auto_budget = MIN(AUTO_BUDGET, room / CGROUP_SHARE);
+}
+
+/* Whether each NUMA node can have a replica with `size` live bytes. A draft lives beside the
+ * published generation. */
+static bool replicas_fit(const struct ds_writer *writer, uint64_t size, bool as_draft)
+{
+    if (writer->node_count <= 1 || writer->replication_failed)
+        return writer->node_count <= 1;
+    if (writer->options.replica_budget != DS_BUDGET_AUTO)
+        return size <= writer->options.replica_budget / writer->node_count;
+    const struct ds_generation *published = writer->published;
+    uint64_t beside = as_draft ? (published->count - 1) * published->pages.ready : 0;
+    /* A replica fills its headroom before it moves, and grows in whole huge pages. */
+    uint64_t most = size + size / 4;
+    if (most > ds_huge_page_size())
+        most = roundup(most, ds_huge_page_size());
+    return beside + (writer->node_count - 1) * most <= writer->auto_budget;
 }
 
 /* Gives a draft or a published generation what its last append wanted. */
@@ -68,6 +90,7 @@ static bool extend(const struct ds_writer *writer, struct ds_generation *generat
 
 struct migration {
     const struct ds_writer *writer;
+    const struct ds_generation *old;
     struct ds_generation *draft;
     struct ds_error *error;
 };
@@ -75,6 +98,8 @@ struct migration {
 static bool migrate_entry(const struct ds_entry *entry, void *context)
 {
     struct migration *migration = context;
+    if (ds_is_outdated(migration->old, entry->value))
+        return true;
     while (!ds_insert(migration->draft, entry))
         if (!extend(migration->writer, migration->draft, migration->error))
             return false;
@@ -116,10 +141,11 @@ static bool migrate(struct migration *migration, struct ds_segment from)
 /* Makes a new draft current, with the live entries and room for `extra` bytes more. */
 static bool start_draft(struct ds_writer *writer, uint64_t extra, struct ds_error *error)
 {
-    static const int interleaved = DS_NODE_INTERLEAVED;
+    int single_node = writer->node_count == 0 ? DS_NODE_PRIVATE : DS_NODE_INTERLEAVED;
     struct ds_generation *old = writer->current;
     uint64_t size = extra + (old != NULL ? old->used - old->dead : 0);
-    bool replicate = replicas_fit(writer, size);
+    renew_auto_budget(writer);
+    bool replicate = writer->node_count != 0 && replicas_fit(writer, size, true);
     struct ds_generation_plan plan = {
         .header = {.magic = DS_MAGIC,
                    .format = DS_FORMAT,
@@ -127,15 +153,15 @@ static bool start_draft(struct ds_writer *writer, uint64_t extra, struct ds_erro
                    .token = writer->options.token,
                    .state = DS_LIVE,
                    .generation = ++writer->generations},
-        .numa_nodes = replicate ? writer->numa_nodes : &interleaved,
+        .numa_nodes = replicate ? writer->numa_nodes : &single_node,
         .count = replicate ? writer->node_count : 1,
-        .ring_from = writer->options.ring_from,
+        .ring_from = writer->node_count != 0 ? writer->options.ring_from : 0,
     };
     if (!choose_capacity(writer, size + sizeof(plan.header), size + size / 4 + MIN_HEADROOM,
                          &plan.header.capacity, error))
         return false;
 
-    struct migration migration = {writer, ds_generation_create(&plan, error), error};
+    struct migration migration = {writer, old, ds_generation_create(&plan, error), error};
     if (migration.draft == NULL)
         return false;
     if (old != NULL && !migrate(&migration, ds_generation_segment(old))) {
@@ -153,7 +179,7 @@ static bool start_draft(struct ds_writer *writer, uint64_t extra, struct ds_erro
 /* What cannot be had for every NUMA node may still be had once. */
 static bool retry_with_one_replica(struct ds_writer *writer, uint64_t extra, struct ds_error *error)
 {
-    if (writer->node_count == 1 || writer->replication_failed)
+    if (writer->node_count <= 1 || writer->replication_failed)
         return false;
     writer->replication_failed = true;
     return start_draft(writer, extra, error);
@@ -165,14 +191,14 @@ static bool make_room(struct ds_writer *writer, struct ds_error *error)
     uint64_t extra = current->wanted - current->used;
     bool full = current->wanted > current->replicas->size;
     /* The very size that start_draft judges, or it would make the same draft for ever. */
-    bool over_budget = current->count > 1 && !replicas_fit(writer, current->wanted - current->dead);
+    bool over_budget =
+        current->count > 1 && !replicas_fit(writer, current->wanted - current->dead, true);
     bool made = full && (current->sealed || over_budget) ? start_draft(writer, extra, error)
                                                          : extend(writer, current, error);
     return made || retry_with_one_replica(writer, extra, error);
 }
 
-struct ds_writer *ds_writer_create(const struct ds_writer_options *options, int numa_node,
-                                   struct ds_error *error)
+struct ds_writer *ds_writer_create(const struct ds_writer_options *options, struct ds_error *error)
 {
     struct ds_writer *writer = calloc(1, sizeof(*writer));
     if (writer == NULL) {
@@ -180,11 +206,8 @@ struct ds_writer *ds_writer_create(const struct ds_writer_options *options, int 
         return NULL;
     }
     writer->options = *options;
-    if (ds_mailbox_open(&writer->mailboxes[0], error)) {
-        writer->numa_nodes[writer->node_count++] = numa_node;
-        if (start_draft(writer, 0, error))
-            return writer;
-    }
+    if (start_draft(writer, 0, error))
+        return writer;
     ds_writer_destroy(writer);
     return NULL;
 }
@@ -217,6 +240,11 @@ void ds_writer_remove(struct ds_writer *writer, unsigned table, uint32_t row, co
     ds_erase(writer->current, table, row, ds_name_of(key));
 }
 
+void ds_writer_expect_put(struct ds_writer *writer, unsigned table, uint32_t row, const char *key)
+{
+    ds_outdate(writer->current, table, row, ds_name_of(key));
+}
+
 static void set_state(struct ds_generation *generation, enum ds_state state)
 {
     if (generation != NULL)
@@ -240,22 +268,27 @@ static bool post(struct ds_writer *writer, unsigned index, struct ds_error *erro
                            error);
 }
 
-/* Leaves a sealed generation current, which is a new one if the old one was wasteful. */
-static bool compact_and_seal(struct ds_writer *writer, struct ds_error *error)
+static bool post_all(struct ds_writer *writer, struct ds_error *error)
+{
+    for (unsigned i = 0; i < writer->node_count; i++)
+        if (!post(writer, i, error))
+            return false;
+    return true;
+}
+
+/* Leaves a sealed generation current, whose replicas are within the budget. */
+static bool seal_within_budget(struct ds_writer *writer, struct ds_error *error)
 {
     const struct ds_generation *current = writer->current;
-    bool mostly_dead = current->dead > MAX(current->used / 2, MIN_DEAD_TO_RECLAIM);
-    bool over_budget = current->count > 1 && !replicas_fit(writer, current->used - current->dead);
-    if (over_budget && !start_draft(writer, 0, error))
+    if (current->count > 1 && !replicas_fit(writer, current->used - current->dead, false) &&
+        !start_draft(writer, 0, error))
         return false;
-    if (!over_budget && mostly_dead && !writer->compaction_failed)
-        writer->compaction_failed = !start_draft(writer, 0, error);
     return writer->current->sealed || seal_draft(writer, error);
 }
 
-bool ds_writer_flush(struct ds_writer *writer, struct ds_error *error)
+static bool publish(struct ds_writer *writer, struct ds_error *error)
 {
-    if (!compact_and_seal(writer, error) &&
+    if (!seal_within_budget(writer, error) &&
         !(retry_with_one_replica(writer, 0, error) && seal_draft(writer, error)))
         return false;
 
@@ -264,13 +297,43 @@ bool ds_writer_flush(struct ds_writer *writer, struct ds_error *error)
     DS_PUBLISH(current, &ds_generation_header(current)->dead, current->dead);
     if (current == writer->published)
         return true;
-    for (unsigned i = 0; i < writer->node_count; i++)
-        if (!post(writer, i, error))
-            return false;
+    if (!post_all(writer, error))
+        return false;
     set_state(writer->published, DS_SUPERSEDED);
     ds_generation_destroy(writer->published);
     writer->published = current;
+    /* A post wakes the idle readers, who had no reason to move on at the first. */
+    post_all(writer, &(struct ds_error){0});
     return true;
+}
+
+bool ds_writer_flush(struct ds_writer *writer, struct ds_error *error)
+{
+    ds_forget_outdated(writer->current);
+    if (!publish(writer, error))
+        return false;
+    /* Only now, so that there are never three generations. */
+    const struct ds_generation *current = writer->current;
+    if (current->dead <= MAX(current->used / 2, MIN_DEAD_TO_RECLAIM) || writer->compaction_failed)
+        return true;
+    writer->compaction_failed = !start_draft(writer, 0, error);
+    return publish(writer, error);
+}
+
+/* Moves a flushed segment out of private memory. */
+static bool share(struct ds_writer *writer, int numa_node, struct ds_error *error)
+{
+    struct ds_replica shared;
+    if (!ds_mailbox_open(&writer->mailboxes[0], error))
+        return false;
+    if (!ds_generation_copy(writer->current, numa_node, &shared, error)) {
+        ds_mailbox_close(&writer->mailboxes[0]);
+        return false;
+    }
+    ds_replica_destroy(writer->current->replicas);
+    writer->current->replicas[0] = shared;
+    writer->numa_nodes[writer->node_count++] = numa_node;
+    return post(writer, 0, error);
 }
 
 /* Gives a NUMA node a mailbox and, within the budget, a replica. The other replicas stay. */
@@ -282,13 +345,16 @@ static bool add_numa_node(struct ds_writer *writer, int numa_node)
     if (index == DS_MAX_REPLICAS || !ds_mailbox_open(&writer->mailboxes[index], &unreported))
         return false;
     writer->numa_nodes[writer->node_count++] = numa_node;
+    renew_auto_budget(writer);
 
     bool ok = true;
-    if (current->count == index && replicas_fit(writer, current->used - current->dead))
-        ok = ds_generation_add_replica(current, numa_node, &unreported);
-    else if (current->replicas->numa_node != DS_NODE_INTERLEAVED &&
-             start_draft(writer, 0, &unreported))
+    if (current->count == index && replicas_fit(writer, current->used - current->dead, false)) {
+        ok = ds_generation_copy(current, numa_node, &current->replicas[index], &unreported);
+        current->count += ok;
+    } else if (current->replicas->numa_node != DS_NODE_INTERLEAVED &&
+               start_draft(writer, 0, &unreported)) {
         return true; /* the next flush posts the draft */
+    }
     if (ok && post(writer, index, &unreported))
         return true;
     if (current->count > index)
@@ -299,13 +365,8 @@ static bool add_numa_node(struct ds_writer *writer, int numa_node)
 
 int ds_writer_mailbox(struct ds_writer *writer, int numa_node, struct ds_error *error)
 {
-    if (!writer->has_readers && writer->numa_nodes[0] != numa_node) {
-        struct ds_error unreported; /* a replica on the wrong node costs only speed */
-        writer->numa_nodes[0] = numa_node;
-        start_draft(writer, 0, &unreported);
-    }
-    writer->has_readers = true;
-    if (!ds_writer_flush(writer, error))
+    if (!ds_writer_flush(writer, error) ||
+        (writer->node_count == 0 && !share(writer, numa_node, error)))
         return -1;
 
     unsigned index = 0;
@@ -316,6 +377,23 @@ int ds_writer_mailbox(struct ds_writer *writer, int numa_node, struct ds_error *
     return ds_writer_flush(writer, error) ? writer->mailboxes[index].peek_fd : -1;
 }
 
+unsigned ds_writer_numa_nodes(const struct ds_writer *writer, const int **numa_nodes)
+{
+    *numa_nodes = writer->numa_nodes;
+    return writer->node_count;
+}
+
+unsigned ds_writer_descriptors(const struct ds_writer *writer)
+{
+    return writer->node_count != 0 ? 2 * writer->node_count + writer->current->count : 0;
+}
+
+bool ds_writer_snapshot(const struct ds_writer *writer, struct ds_replica *snapshot,
+                        struct ds_error *error)
+{
+    return ds_generation_copy(writer->current, DS_NODE_ANY, snapshot, error);
+}
+
 struct ds_segment ds_writer_segment(const struct ds_writer *writer)
 {
     return ds_generation_segment(writer->current);
@@ -324,7 +402,7 @@ struct ds_segment ds_writer_segment(const struct ds_writer *writer)
 const struct ds_replica *ds_writer_replica(const struct ds_writer *writer, unsigned index)
 {
     const struct ds_generation *published = writer->published;
-    return published != NULL && index < published->count ? &published->replicas[index] : NULL;
+    return writer->node_count != 0 && index < published->count ? &published->replicas[index] : NULL;
 }
 
 void ds_writer_destroy(struct ds_writer *writer)

@@ -114,17 +114,17 @@ static void decline_untrusted(const struct distrust *distrust)
         "not used on %s: " MESSAGE_UNTRUSTED ": %s; " CURE_UNTRUSTED_PLUGIN, host, distrust->cause);
 }
 
-static bool start_build(const struct caller *caller, bool named)
+static enum build_reply start_build(const struct caller *caller, bool named)
 {
     char path[PATH_MAX];
     if (build == NULL && !find_build(caller, path)) {
         decline(caller, "none is installed", named);
-        return false;
+        return BUILD_DOES_NOT_FIT;
     }
     struct distrust distrust;
     if (build == NULL && !may_load(caller, path, &distrust)) {
         decline_untrusted(&distrust);
-        return false;
+        return BUILD_DOES_NOT_FIT;
     }
     const char *cause = load_build(caller, path);
     enum build_reply reply =
@@ -132,7 +132,7 @@ static bool start_build(const struct caller *caller, bool named)
                       : build->prepare(&(struct build_request){parameter_text, named}, &cause);
     if (reply == BUILD_DOES_NOT_FIT)
         decline(caller, cause, true);
-    return reply == BUILD_TAKES_PART;
+    return reply;
 }
 
 static bool is_supported(const void *return_address, struct caller *caller)
@@ -160,9 +160,10 @@ static int register_parameters(void)
     bool wanted = named || settings.enable || offered_address() != NULL;
     if (!wanted && !started_as_rank())
         report_bad_setting("enable", parameter_text);
-    takes_part = wanted && start_build(&caller, named);
-    /* The other shared stores would only cost time, and leave files behind. */
-    if (takes_part && !named && selects_hash(selection))
+    enum build_reply reply = wanted ? start_build(&caller, named) : BUILD_NOT_NEEDED;
+    takes_part = reply == BUILD_SERVES || reply == BUILD_HAS_ATTACHED;
+    /* A server keeps the other shared stores for ranks without a segment. Here they only cost. */
+    if (reply == BUILD_HAS_ATTACHED && !named && selects_store(selection, "hash"))
         select_stores(&caller, "shmstore,hash");
     return MCA_SUCCESS;
 }
@@ -172,7 +173,7 @@ static int open_component(void)
 {
     struct caller caller;
     if (identify_caller(__builtin_return_address(0), &caller) &&
-        !selects_hash(*caller.gds_selection) &&
+        !selects_store(*caller.gds_selection, "hash") &&
         (takes_part || names_shmstore(*caller.gds_selection)))
         add_hash(&caller);
     return MCA_SUCCESS;

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#define BUILD_SYMBOL shmstore_build_1
+#define BUILD_SYMBOL shmstore_build_2
 
 struct build_request {
     /* Returns the text of a parameter as libpmix has read it, or NULL for an unknown name. */
@@ -14,8 +14,9 @@ struct build_request {
 };
 
 enum build_reply {
-    BUILD_TAKES_PART,
-    BUILD_NOT_NEEDED, /* in a tool, or in a rank whose server does not run shmstore */
+    BUILD_SERVES,
+    BUILD_HAS_ATTACHED,
+    BUILD_NOT_NEEDED, /* in a tool, or in a rank that gets no segment */
     BUILD_DOES_NOT_FIT,
 };
 

@@ -30,10 +30,11 @@ static void explain_missing_server(void)
     /* A server of another release has said so itself, if it was meant to use shmstore. */
     bool same_release = strcmp(getenv("PMIX_VERSION") ?: "", PMIX_VERSION) == 0;
     if (!started_as_rank())
-        say_if_verbose("this process uses hash: no server has started this process");
+        say_if_verbose("this process " MESSAGE_NO_SEGMENT ": no server has started this process");
     else
         (is_named && same_release && is_first_rank() ? say : say_if_verbose)(
-            "job %s: all ranks use hash: the server does not run shmstore; run 'shmstore enable' "
+            "job %s: no rank has a segment: the server does not run shmstore; run 'shmstore "
+            "enable' "
             "on every node (or under Slurm, set PMIxEnv in mpi.conf)",
             getenv("PMIX_NAMESPACE"));
 }
@@ -60,7 +61,10 @@ static enum build_reply prepare(const struct build_request *request, const char 
     for (size_t i = 0; i < PARAMETER_COUNT; i++)
         if (parameters[i].for_server ? is_server : !is_server && is_first_rank())
             report_bad_setting(parameters[i].name, request->parameter);
-    return BUILD_TAKES_PART;
+    if (is_server)
+        return BUILD_SERVES;
+    /* Before libpmix opens its stores, so that a rank without a segment still has them all. */
+    return client_attach() ? BUILD_HAS_ATTACHED : BUILD_NOT_NEEDED;
 }
 
 static pmix_status_t start(pmix_info_t info[], size_t count)
@@ -77,8 +81,8 @@ static pmix_status_t start(pmix_info_t info[], size_t count)
             .log = settings.log,
             .expects_plugin = is_named,
         });
-    else if (!client_start(settings.direct_get, settings.trace))
-        return PMIX_ERR_TAKE_NEXT_OPTION;
+    else
+        client_start(settings.direct_get, settings.trace);
     hash_share_functions(&module);
     return PMIX_SUCCESS;
 }

@@ -93,7 +93,10 @@ static bool parse_numa(const char *text, struct settings *settings)
 
 static bool parse_replica_budget(const char *text, struct settings *settings)
 {
-    return parse_size(text, &settings->replica_budget);
+    if (!is_word(text, "auto"))
+        return parse_size(text, &settings->replica_budget);
+    settings->replica_budget = DS_BUDGET_AUTO;
+    return true;
 }
 
 static bool parse_max_size(const char *text, struct settings *settings)
@@ -135,9 +138,10 @@ const struct parameter parameters[PARAMETER_COUNT] = {
      "Where a segment's pages go: replicate (a replica on each NUMA node that has readers), "
      "interleave, none, or auto (replicate within replica_budget, interleave beyond it)",
      true, parse_numa},
-    {"replica_budget", "1G", "a size such as 512M or 1G",
-     "With numa=auto, the most that all replicas of one segment may take together", true,
-     parse_replica_budget},
+    {"replica_budget", "auto", "auto, or a size such as 512M or 1G",
+     "With numa=auto, the most that all replicas of one segment may take together; with auto, "
+     "further replicas add at most 64M, and only where the memory cgroup has room",
+     true, parse_replica_budget},
     {"max_size", "16G", "a size such as 512M or 1G",
      "The most that one replica of a segment may take (32G at most); past it the job goes on with "
      "hash",

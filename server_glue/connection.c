@@ -1,20 +1,22 @@
 #include "server_glue/connection.h"
 
+#include "adapter/hash_realms.h"
 #include "adapter/kval.h"
 #include "adapter/message.h"
+#include "adapter/peer_choice.h"
 #include "server_glue/deferred.h"
+#include "server_glue/handover.h"
 #include "server_glue/job_data.h"
+#include "server_glue/modex.h"
 
 struct rank_record {
     pmix_rank_t rank;
-    uint64_t entitlement; /* to a short reply, if it equals valid_entitlement */
     bool attached;
     bool connected;
-    bool uses_hash;
+    builtin_set builtin_store; /* that it chose when it last connected */
+    bool lacks_segment;
     struct ds_error cause;
 };
-
-static uint64_t valid_entitlement = 1;
 
 static const struct ds_error not_asked = {"they did not ask for the segment", FALLBACK_NO_PLUGIN};
 
@@ -30,8 +32,20 @@ static struct rank_record *record_of(struct job *job, pmix_rank_t rank)
     const pmix_rank_info_t *info = local_rank(job->nspace, rank);
     job->uid = info != NULL ? info->uid : job->uid;
     job->ranks = more;
-    more[job->rank_count] = (struct rank_record){rank, .uses_hash = true, .cause = not_asked};
+    more[job->rank_count] = (struct rank_record){rank, .lacks_segment = true,
+                                                 .cause = *(handover_failure() ?: &not_asked)};
     return &more[job->rank_count++];
+}
+
+builtin_set builtin_stores_of(const char *nspace, pmix_rank_t rank)
+{
+    const struct job *job = job_named(nspace);
+    if (job != NULL && rank == PMIX_RANK_WILDCARD)
+        return job->builtin_stores;
+    for (size_t i = 0; job != NULL && i < job->rank_count; i++)
+        if (job->ranks[i].rank == rank)
+            return job->ranks[i].builtin_store;
+    return 0;
 }
 
 struct rank_counts count_ranks(const struct job *job)
@@ -39,9 +53,11 @@ struct rank_counts count_ranks(const struct job *job)
     struct rank_counts counts = {0};
     for (const struct rank_record *record = job->ranks; record < job->ranks + job->rank_count;
          record++) {
+        counts.connected += record->connected;
+        counts.on_builtin_store += record->builtin_store != 0;
         counts.attached += record->attached;
-        if (record->uses_hash || job->failed)
-            counts.fallbacks[record->uses_hash ? record->cause.cause : job->failure.cause]++;
+        if (record->lacks_segment || job->failed)
+            counts.fallbacks[record->lacks_segment ? record->cause.cause : job->failure.cause]++;
     }
     return counts;
 }
@@ -49,7 +65,7 @@ struct rank_counts count_ranks(const struct job *job)
 /* A site that has enabled shmstore for all expects programs that bring a libpmix of their own. */
 static bool is_worth_a_line(const struct rank_record *record)
 {
-    return record->uses_hash &&
+    return record->lacks_segment &&
            (record->cause.cause != FALLBACK_NO_PLUGIN || server_options.expects_plugin);
 }
 
@@ -59,42 +75,40 @@ void report_fallbacks(struct job *job)
     size_t count = 0;
     for (const struct rank_record *record = job->ranks; record < job->ranks + job->rank_count;
          record++) {
-        count += record->uses_hash;
+        count += record->lacks_segment;
         if (cause == NULL && is_worth_a_line(record))
             cause = &record->cause;
     }
     if (job->failed && (cause != NULL || count < job->rank_count)) {
         cause = &job->failure;
-        count = job->nspace->nlocalprocs;
+        count = job->local_size;
     }
     if (cause == NULL || job->fallback_reported)
         return;
     job->fallback_reported = true;
-    say("job %s on %s: %zu of %zu " MESSAGE_JOB_USES_HASH ": %s; %s", job->nspace->nspace,
-        pmix_globals.hostname, count, job->nspace->nlocalprocs, cause->text,
-        fallback_causes[cause->cause].cure);
+    say("job %s on %s: %zu of %zu " MESSAGE_JOB_USES " %s: %s; %s", job->nspace->nspace,
+        pmix_globals.hostname, count, job->local_size, builtin_store_name(job->builtin_stores),
+        cause->text, fallback_causes[cause->cause].cure);
 }
 
-void record_attach(struct job *job, const pmix_rank_info_t *rank, const struct ds_error *refusal)
+void record_attach(struct job *job, pmix_rank_t rank, const struct ds_error *refusal)
 {
-    struct rank_record *record = record_of(job, rank->pname.rank);
+    struct rank_record *record = record_of(job, rank);
     if (record == NULL)
         return;
-    record->uses_hash = refusal != NULL;
+    record->lacks_segment = refusal != NULL;
     record->attached |= refusal == NULL;
-    /* Another process that is connected as this rank might be sent the short reply in its place. */
-    record->entitlement = refusal == NULL && rank->proc_cnt == 0 ? valid_entitlement : 0;
     if (refusal != NULL)
         record->cause = *refusal;
 }
 
 /* The line waits until its count is known, which for a fallback in mid-job is at the job's end. */
-static void report_if_all(struct job *job, bool connected)
+static void report_if_all(struct job *job, bool lack_segment)
 {
     size_t count = 0;
     for (size_t i = 0; i < job->rank_count; i++)
-        count += connected ? job->ranks[i].connected : job->ranks[i].uses_hash;
-    if (count >= job->nspace->nlocalprocs)
+        count += job->ranks[i].connected && (!lack_segment || job->ranks[i].lacks_segment);
+    if (count >= job->local_size)
         report_fallbacks(job);
 }
 
@@ -103,17 +117,11 @@ void record_fallback(struct job *job, pmix_rank_t rank, const struct ds_error *c
     struct rank_record *record = record_of(job, rank);
     if (record == NULL)
         return;
-    record->uses_hash = true;
-    record->entitlement = 0;
+    record->lacks_segment = true;
     record->cause = *cause;
     if (cause->cause >= FALLBACK_CAUSES)
         record->cause.cause = DS_CAUSE_SYSTEM;
-    report_if_all(job, false);
-}
-
-void revoke_short_replies(void)
-{
-    valid_entitlement++;
+    report_if_all(job, true);
 }
 
 static pmix_status_t pack_kvals(pmix_peer_t *peer, pmix_buffer_t *buffer, pmix_list_t *pairs)
@@ -159,27 +167,55 @@ static pmix_status_t pack_short_reply(struct job *job, pmix_peer_t *peer, pmix_b
     return status == PMIX_SUCCESS ? pack_own_data(peer, reply) : status;
 }
 
-/* Returns whether the rank is entitled to the short reply. */
-static bool record_connection(struct job *job, pmix_rank_t rank)
+static void record_connection(struct job *job, pmix_rank_t rank, struct peer_choice choice)
 {
     struct rank_record *record = record_of(job, rank);
     if (record == NULL)
-        return false;
-    bool entitled = record->entitlement == valid_entitlement;
-    record->entitlement = 0;
+        return;
     record->connected = true;
-    report_if_all(job, true);
-    return entitled;
+    record->builtin_store = choice.builtin;
+    report_if_all(job, false);
+}
+
+static pmix_status_t reply_from_builtin_store(struct job *job, builtin_set store, pmix_peer_t *peer,
+                                              pmix_buffer_t *reply)
+{
+    struct job *of_server =
+        SHARED_STORES_ARE_DSTORE ? job_with_segment(pmix_globals.myid.nspace) : NULL;
+    if (!copy_all_job_data(job) || (of_server != NULL && !copy_node_data(of_server, ALL_NODES)))
+        return PMIX_ERR_NOMEM;
+    bool is_filled = job->builtin_stores & store;
+    pmix_status_t status = builtin_register_job_info(store, is_filled, peer, reply);
+    if (status == PMIX_SUCCESS && !is_filled)
+        status = pass_on_earlier_puts(job, store);
+    if (status == PMIX_SUCCESS)
+        job->builtin_stores |= store;
+    return status;
+}
+
+static pmix_status_t reply_to_rank(struct job *job, pmix_peer_t *peer, pmix_buffer_t *reply)
+{
+    struct peer_choice choice = take_peer_choice(peer);
+    pmix_status_t status;
+    if (choice.builtin != 0)
+        status = reply_from_builtin_store(job, choice.builtin, peer, reply);
+    else if (choice.shmstore && job->writer != NULL && !job->partly_published &&
+             update_short_reply(job))
+        status = pack_short_reply(job, peer, reply);
+    else
+        status = copy_all_job_data(job) ? hash->register_job_info(peer, reply) : PMIX_ERR_NOMEM;
+    record_connection(job, peer->info->pname.rank, choice);
+    return status;
 }
 
 pmix_status_t register_job_info(struct pmix_peer_t *peer, pmix_buffer_t *reply)
 {
     HOLD_HASH_LOCK;
-    struct job *job =
-        PMIX_PEER_IS_TOOL(peer) ? job_with_segment(peer->nptr->nspace) : job_for(peer->nptr);
-    if (job != NULL && !PMIX_PEER_IS_TOOL(peer) && record_connection(job, peer->info->pname.rank) &&
-        job->writer != NULL && !job->partly_published && update_short_reply(job))
-        return pack_short_reply(job, peer, reply);
+    if (!PMIX_PEER_IS_TOOL(peer)) {
+        struct job *job = job_for(peer->nptr);
+        return job != NULL ? reply_to_rank(job, peer, reply) : PMIX_ERR_NOMEM;
+    }
+    struct job *job = job_with_segment(peer->nptr->nspace);
     return job == NULL || copy_all_job_data(job) ? hash->register_job_info(peer, reply)
                                                  : PMIX_ERR_NOMEM;
 }

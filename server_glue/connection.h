@@ -1,9 +1,5 @@
 /* What the server knows of each local rank: whether it reads the segment, and if not, why. That
- * decides which job data it is sent when it connects, and what the job's one line says.
- *
- * Before PMIx 7 a peer does not show which store it chose. So taking the segment entitles a rank to
- * one short reply, and any connection that does not name shmstore revokes that for all ranks. This
- * costs time and memory, and never an answer. */
+ * decides which job data it is sent when it connects, and what the job's one line says. */
 #ifndef SERVER_GLUE_CONNECTION_H
 #define SERVER_GLUE_CONNECTION_H
 
@@ -11,21 +7,25 @@
 #include "server_glue/job.h"
 
 /* For each rank that asks for the segment. `refusal` is NULL if the rank gets it. */
-void record_attach(struct job *job, const pmix_rank_info_t *rank, const struct ds_error *refusal);
+void record_attach(struct job *job, pmix_rank_t rank, const struct ds_error *refusal);
 void record_fallback(struct job *job, pmix_rank_t rank, const struct ds_error *cause);
-void revoke_short_replies(void);
 
 /* A module's register_job_info. */
 pmix_status_t register_job_info(struct pmix_peer_t *peer, pmix_buffer_t *reply);
 
+/* A builtin_stores_fn. */
+builtin_set builtin_stores_of(const char *nspace, pmix_rank_t rank);
+
 struct rank_counts {
+    uint32_t connected;
+    uint32_t on_builtin_store;
     uint32_t attached; /* have been given the segment, whether or not they still read it */
     uint32_t fallbacks[FALLBACK_CAUSES];
 };
 
 struct rank_counts count_ranks(const struct job *job);
 
-/* Prints the job's line if any rank uses hash, unless it has been printed. */
+/* Prints the job's line if any rank has no segment, unless it has been printed. */
 void report_fallbacks(struct job *job);
 
 #endif

@@ -33,16 +33,30 @@ static pmix_status_t make_path_safe_for_pmix3(char ***environment)
     return status;
 }
 
+/* libpmix has just listed the server's stores, best first. That puts us first, and hash last. */
+static pmix_status_t offer_stores(char ***environment, bool with_segments)
+{
+    const char *stores = value_in(*environment, "PMIX_GDS_MODULE") ?: "hash";
+    if (names_shmstore(stores))
+        stores += strlen("shmstore,");
+    char *offer;
+    if (asprintf(&offer, "%s%s", stores, with_segments ? "," : "") < 0)
+        return PMIX_ERR_NOMEM;
+    pmix_status_t status;
+    PMIX_SETENV(status, "PMIX_GDS_MODULE", offer, environment);
+    free(offer);
+    return status;
+}
+
 pmix_status_t prepare_environment(char ***environment, const char *address)
 {
-    bool named = names_shmstore(inherited_value(*environment, "PMIX_MCA_gds"));
-
-    pmix_status_t status;
-    PMIX_SETENV(status, "PMIX_GDS_MODULE", address != NULL ? OFFER_OF_SHMSTORE : "hash",
-                environment);
+    pmix_status_t status = offer_stores(environment, address != NULL);
     if (status == PMIX_SUCCESS && address != NULL)
         PMIX_SETENV(status, ADDRESS_VARIABLE, address, environment);
-    if (status == PMIX_SUCCESS && named)
-        PMIX_SETENV(status, "PMIX_MCA_gds", ALL_BUT_OTHER_STORES, environment);
+    const char *selection = inherited_value(*environment, "PMIX_MCA_gds");
+    if (status == PMIX_SUCCESS && names_shmstore(selection)) {
+        struct exclusion exclusion = with_shmstore_and_hash(selection);
+        PMIX_SETENV(status, "PMIX_MCA_gds", exclusion.text, environment);
+    }
     return status == PMIX_SUCCESS ? make_path_safe_for_pmix3(environment) : status;
 }

@@ -4,8 +4,8 @@
 
 #include "adapter/libpmix.h"
 
-/* With a NULL address the rank is sent to hash. Hosts call this on several threads at once, and
- * Slurm in a forked child. */
+/* With a NULL address the rank is offered only libpmix's own stores. Hosts call this on several
+ * threads at once, and Slurm in a forked child. */
 pmix_status_t prepare_environment(char ***environment, const char *address);
 
 #endif

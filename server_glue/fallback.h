@@ -1,4 +1,4 @@
-/* Sends a whole job back to hash, when its segment fails or the host needs the descriptors. */
+/* Sends a whole job back to hash, when its segment fails or is in the way. */
 #ifndef SERVER_GLUE_FALLBACK_H
 #define SERVER_GLUE_FALLBACK_H
 
@@ -8,8 +8,6 @@
  * given what only the segment held, and the job's line has been printed. */
 void flush_or_fall_back(struct job *job);
 
-/* Gives up other jobs' segments until the host can start that many ranks, and none for a job
- * without ranks. Returns false if there are no descriptors to spare for another segment. */
-bool make_way_for_ranks(size_t count);
+void give_up_segment(struct job *job, uint32_t cause, const char *text);
 
 #endif

@@ -8,30 +8,34 @@
 #include "dstore/listener.h"
 #include "dstore/random.h"
 #include "server_glue/connection.h"
+#include "server_glue/descriptors.h"
 #include "server_glue/fallback.h"
 #include "server_glue/job_data.h"
 #include "server_glue/job_log.h"
 
 enum {
-    MAX_CATCH_UP = 256 /* a flood of requests must not hold up a connection */
+    MAX_CATCH_UP = 256, /* a flood of requests must not hold up a connection */
+    PAUSE_US = 20000,
 };
 
 static struct ds_listener listener;
-static pmix_event_t listener_event;
+static pmix_event_t listener_event, resume_event;
+static struct ds_replica snapshot = {.fd = -1}; /* for an inspector, until the reply is sent */
 
 #define refuse(reply, ...) (snprintf((reply)->text, sizeof((reply)->text), __VA_ARGS__), -1)
 
-static bool has_registered_ranks(const pmix_namespace_t *nspace)
+static bool has_registered_ranks(pmix_namespace_t *nspace)
 {
-    return nspace->nspace != NULL && nspace->nlocalprocs != 0 && nspace->nlocalprocs != SIZE_MAX;
+    return nspace->nspace != NULL && nspace->nlocalprocs != SIZE_MAX &&
+           !pmix_list_is_empty(&nspace->ranks);
 }
 
 /* A job that hash holds whole gets its segment for the first rank or inspector. */
-static bool provide_segment(struct job *job, int numa_node)
+static bool provide_segment(struct job *job)
 {
     if (job->writer == NULL && !job->failed) {
         uint64_t start = ds_now_ns();
-        job_create_segment(job, numa_node, job->nspace->nprocs);
+        job_create_segment(job);
         if (!job->failed) {
             publish_job_data(job);
             publish_earlier_puts(job);
@@ -42,18 +46,36 @@ static bool provide_segment(struct job *job, int numa_node)
     return job->writer != NULL;
 }
 
+/* Readers that cannot have descriptors for their own NUMA node share the first one's. */
+static bool choose_numa_node(struct job *job, int cpu, int *numa_node)
+{
+    const int *served;
+    unsigned count = ds_writer_numa_nodes(job->writer, &served);
+    *numa_node = numa_node_of_cpu(cpu);
+    for (unsigned i = 0; i < count; i++)
+        if (served[i] == *numa_node)
+            return true;
+    if (grant_descriptors(job))
+        return true;
+    *numa_node = *served;
+    return count != 0;
+}
+
 static int mailbox_for(struct job *job, const struct ds_request *request, struct ds_error *refusal)
 {
-    int numa_node = numa_node_of_cpu(request->cpu);
-    if (provide_segment(job, numa_node)) {
-        int mailbox = ds_writer_mailbox(job->writer, numa_node, &job->failure);
+    int numa_node, mailbox = -1;
+    if (provide_segment(job)) {
+        if (!choose_numa_node(job, request->cpu, &numa_node)) {
+            ds_set_error_of(refusal, DS_CAUSE_DESCRIPTORS,
+                            "the server has too few file descriptors left");
+            return -1;
+        }
+        mailbox = ds_writer_mailbox(job->writer, numa_node, &job->failure);
         job->failed = mailbox < 0;
         flush_or_fall_back(job);
-        if (!job->failed)
-            return mailbox;
     }
     *refusal = job->failure;
-    return -1;
+    return job->failed ? -1 : mailbox;
 }
 
 static int serve_rank(const struct ds_request *request, uid_t user, struct ds_reply *reply)
@@ -74,7 +96,7 @@ static int serve_rank(const struct ds_request *request, uid_t user, struct ds_re
         }
         struct ds_error refusal;
         int mailbox = mailbox_for(job, request, &refusal);
-        record_attach(job, rank, mailbox < 0 ? &refusal : NULL);
+        record_attach(job, request->rank, mailbox < 0 ? &refusal : NULL);
         return mailbox < 0 ? refuse(reply, "%s", refusal.text) : mailbox;
     }
     /* One answer for both, so that other users learn nothing. */
@@ -133,20 +155,30 @@ static pmix_namespace_t *next_to_inspect(const char *after, uid_t user)
     return next;
 }
 
+/* A segment without readers has no descriptor, and an inspector is no reason to keep one. */
+static const struct ds_replica *replica_to_inspect(const struct job *job, unsigned index)
+{
+    struct ds_error unreported;
+    if (index > 0 || ds_writer_descriptors(job->writer) != 0)
+        return ds_writer_replica(job->writer, index);
+    ds_replica_destroy(&snapshot);
+    return ds_writer_snapshot(job->writer, &snapshot, &unreported) ? &snapshot : NULL;
+}
+
 static int inspect(const struct ds_request *request, uid_t user, struct ds_reply *reply)
 {
     const char *after = request->nspace;
     for (pmix_namespace_t *nspace; (nspace = next_to_inspect(after, user)) != NULL;
          after = nspace->nspace) {
         struct job *job = job_for(nspace);
-        if (job == NULL || !provide_segment(job, numa_node_of_cpu(sched_getcpu())))
+        if (job == NULL || !provide_segment(job))
             continue;
         if (request->replica == 0)
             publish_counts(job);
         flush_or_fall_back(job);
         if (job->writer == NULL)
             continue;
-        const struct ds_replica *replica = ds_writer_replica(job->writer, request->replica);
+        const struct ds_replica *replica = replica_to_inspect(job, request->replica);
         if (replica == NULL)
             break;
         snprintf(reply->text, sizeof(reply->text), "%s", nspace->nspace);
@@ -163,10 +195,44 @@ static int serve(const struct ds_request *request, uid_t user, struct ds_reply *
                                                     : serve_rank)(request, user, reply);
 }
 
+/* Any other user would be refused whatever it asks. */
+static bool admit(uid_t user)
+{
+    if (user == 0 || user == geteuid())
+        return true;
+    pmix_namespace_t *nspace;
+    PMIX_LIST_FOREACH(nspace, &pmix_globals.nspaces, pmix_namespace_t)
+        if (may_inspect(nspace, user))
+            return true;
+    return false;
+}
+
+static void resume_later(void)
+{
+    if (listener.paused && !event_pending(&resume_event, EV_TIMEOUT, NULL) &&
+        pmix_event_add(&resume_event, (&(struct timeval){.tv_usec = PAUSE_US})) != 0)
+        ds_listener_resume(&listener);
+}
+
+static bool work(void)
+{
+    bool had_work = ds_listener_work(&listener);
+    ds_replica_destroy(&snapshot);
+    resume_later();
+    return had_work;
+}
+
 static void on_readable(int fd, short events, void *context)
 {
     (void)fd, (void)events, (void)context;
-    ds_listener_work(&listener);
+    work();
+}
+
+static void on_pause_over(int fd, short events, void *context)
+{
+    (void)fd, (void)events, (void)context;
+    ds_listener_resume(&listener);
+    resume_later();
 }
 
 const char *handover_start(struct ds_error *error)
@@ -176,10 +242,11 @@ const char *handover_start(struct ds_error *error)
         ds_set_error(error, "getrandom: %m");
         return NULL;
     }
-    if (!ds_listener_open(&listener, serve, error))
+    if (!ds_listener_open(&listener, admit, serve, error))
         return NULL;
     pmix_event_assign(&listener_event, pmix_globals.evbase, listener.poll_fd, EV_READ | EV_PERSIST,
                       on_readable, NULL);
+    pmix_event_assign(&resume_event, pmix_globals.evbase, -1, 0, on_pause_over, NULL);
     if (pmix_event_add(&listener_event, NULL) != 0) {
         ds_set_error(error, "libpmix's event loop does not take the hand-over socket");
         ds_listener_close(&listener);
@@ -192,12 +259,18 @@ const char *handover_start(struct ds_error *error)
 void handover_stop(void)
 {
     pmix_event_del(&listener_event);
+    pmix_event_del(&resume_event);
     HOLD_HASH_LOCK;
     ds_listener_close(&listener);
 }
 
+const struct ds_error *handover_failure(void)
+{
+    return listener.socket < 0 ? &listener.failure : NULL;
+}
+
 void handover_catch_up(void)
 {
-    for (int i = 0; i < MAX_CATCH_UP && ds_listener_work(&listener); i++)
+    for (int i = 0; i < MAX_CATCH_UP && work(); i++)
         continue;
 }

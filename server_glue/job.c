@@ -7,12 +7,18 @@ struct job *jobs;
 struct server_options server_options;
 uint64_t server_token;
 
+struct job *job_named(const char *nspace)
+{
+    struct job *job = jobs;
+    while (job != NULL && strcmp(job->nspace->nspace, nspace) != 0)
+        job = job->next;
+    return job;
+}
+
 struct job *job_with_segment(const char *nspace)
 {
-    for (struct job *job = jobs; job != NULL; job = job->next)
-        if (job->writer != NULL && strcmp(job->nspace->nspace, nspace) == 0)
-            return job;
-    return NULL;
+    struct job *job = job_named(nspace);
+    return job != NULL && job->writer != NULL ? job : NULL;
 }
 
 struct job *job_for(pmix_namespace_t *nspace)
@@ -27,6 +33,7 @@ struct job *job_for(pmix_namespace_t *nspace)
     PMIX_RETAIN(nspace);
     PMIX_CONSTRUCT(&job->short_reply, pmix_list_t);
     job->nspace = nspace;
+    job->local_size = nspace->nlocalprocs != SIZE_MAX ? nspace->nlocalprocs : 0;
     job->next = jobs;
     jobs = job;
     return job;
@@ -61,7 +68,7 @@ int numa_node_of_cpu(int cpu)
     return ds_numa_node_for_cpu(ds_numa_possible(server_options.numa, topology), topology, cpu);
 }
 
-void job_create_segment(struct job *job, int numa_node, uint32_t ranks)
+void job_create_segment(struct job *job)
 {
     const struct ds_writer_options options = {
         .token = server_token,
@@ -71,9 +78,9 @@ void job_create_segment(struct job *job, int numa_node, uint32_t ranks)
             server_options.numa == DS_NUMA_AUTO ? server_options.replica_budget : UINT64_MAX,
         .ring_from = server_options.ring_from,
     };
-    job->failed = job->failed ||
-                  (job->writer = ds_writer_create(&options, numa_node, &job->failure)) == NULL ||
-                  !ds_writer_expect_rows(job->writer, TABLE_REMOTE, ranks, &job->failure);
+    if (!job->failed)
+        job->writer = ds_writer_create(&options, &job->failure);
+    job->failed = job->writer == NULL;
 }
 
 void job_fail(struct job *job, const char *doing, pmix_status_t status)

@@ -2,6 +2,7 @@
 #ifndef SERVER_GLUE_JOB_H
 #define SERVER_GLUE_JOB_H
 
+#include "adapter/builtin_stores.h"
 #include "adapter/schema.h"
 #include "dstore/clock.h"
 #include "dstore/writer.h"
@@ -15,12 +16,17 @@ struct job {
     struct ds_error failure;
 
     struct deferred *deferred; /* job data that hash lacks so far, or NULL: see deferred.h */
-    uint32_t node_rows;
+    uint32_t node_rows, further_app_rows;
     bool partly_published;   /* some job data is in hash only */
     pmix_list_t short_reply; /* the job data that a rank's own hash needs beside the segment */
     bool short_reply_outdated;
+    bool has_puts, has_stored_fence;
 
-    struct rank_record *ranks; /* see connection.h */
+    size_t local_size;       /* libpmix lowers its own count for each rank that ends unfinalized */
+    size_t started_ranks;    /* that the host has prepared an environment for */
+    bool claims_descriptors; /* see descriptors.h */
+    builtin_set builtin_stores; /* that some of its ranks use */
+    struct rank_record *ranks;  /* see connection.h */
     size_t rank_count;
     bool fallback_reported;
 
@@ -38,6 +44,9 @@ extern struct job *jobs;
 extern struct server_options server_options;
 extern uint64_t server_token;
 
+/* Returns NULL if there is none. */
+struct job *job_named(const char *nspace);
+
 /* Returns NULL unless the namespace has a segment. */
 struct job *job_with_segment(const char *nspace);
 
@@ -50,7 +59,7 @@ pmix_rank_info_t *local_rank(pmix_namespace_t *nspace, pmix_rank_t rank);
 int numa_node_of_cpu(int cpu);
 
 /* Gives the job an empty segment. After a failure, this and the puts below do nothing. */
-void job_create_segment(struct job *job, int numa_node, uint32_t ranks);
+void job_create_segment(struct job *job);
 
 void job_put(struct job *job, enum table table, uint32_t row, const char *key,
              const pmix_value_t *value);

@@ -99,8 +99,6 @@ static void publish_rank(struct job *job, pmix_rank_t rank, pmix_scope_t scope, 
 void publish_job_data(struct job *job)
 {
     pmix_rank_t size = job->nspace->nprocs;
-    job->failed =
-        job->failed || !ds_writer_expect_rows(job->writer, TABLE_RANK, size, &job->failure);
     publish_common_data(job);
     for (pmix_rank_t rank = 0; rank < size && !job->failed; rank++)
         publish_rank(job, rank, PMIX_INTERNAL, TABLE_RANK);

@@ -33,7 +33,7 @@ static void write_record(FILE *line, const struct job *job)
     fputs(",\"host\":", line);
     write_text(line, pmix_globals.hostname);
     fprintf(line, ",\"uid\":%u,\"ranks\":%u,\"local_ranks\":%zu,\"attached\":%u,\"fallbacks\":{",
-            (unsigned)job->uid, job->nspace->nprocs, job->nspace->nlocalprocs, counts.attached);
+            (unsigned)job->uid, job->nspace->nprocs, job->local_size, counts.attached);
     const char *separator = "";
     for (int cause = 0; cause < FALLBACK_CAUSES; cause++) {
         if (counts.fallbacks[cause] != 0) {
@@ -68,7 +68,7 @@ void log_job(const struct job *job)
 void publish_counts(struct job *job)
 {
     struct rank_counts counts = count_ranks(job);
-    job_put_number(job, TABLE_INDEX, INDEX_COUNTS, COUNT_OF_LOCAL_RANKS, job->nspace->nlocalprocs);
+    job_put_number(job, TABLE_INDEX, INDEX_COUNTS, COUNT_OF_LOCAL_RANKS, job->local_size);
     job_put_number(job, TABLE_INDEX, INDEX_COUNTS, COUNT_OF_ATTACHED, counts.attached);
     for (int cause = 0; cause < FALLBACK_CAUSES; cause++)
         job_put_number(job, TABLE_INDEX, INDEX_COUNTS, fallback_causes[cause].name,

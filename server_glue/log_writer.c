@@ -6,7 +6,6 @@
 #include <libgen.h>
 #include <pmix.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +19,7 @@
 #include "adapter/message.h"
 #include "common/trust.h"
 #include "dstore/descriptor.h"
+#include "dstore/thread.h"
 
 #define NOT_PLAIN "it is not a plain file with a single name"
 #define CURE_UNTRUSTED_LOG                                                                         \
@@ -155,6 +155,7 @@ static void write_line(const struct line *line)
         append_to_file(line->destination, line->text);
 }
 
+/* A SIGXFSZ that a write raises ends with this thread, which has it blocked. */
 static void *write_lines(void *unused)
 {
     pthread_mutex_lock(&lock);
@@ -171,25 +172,12 @@ static void *write_lines(void *unused)
     return unused;
 }
 
-/* The thread takes none of the host's signals, and a SIGXFSZ of its own ends with it. */
-static bool start_thread(void)
-{
-    pthread_t thread;
-    sigset_t all, former;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &former);
-    bool started = pthread_create(&thread, NULL, write_lines, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
-    if (started)
-        pthread_detach(thread);
-    return started;
-}
-
 void append_to_log(const char *destination, const char *text)
 {
     struct line *line = calloc(1, sizeof(*line) + strlen(text) + strlen(destination) + 2);
     pthread_mutex_lock(&lock);
-    bool queued = line != NULL && waiting < MAX_WAITING_LINES && (first != NULL || start_thread());
+    bool queued = line != NULL && waiting < MAX_WAITING_LINES &&
+                  (first != NULL || ds_start_thread(write_lines, NULL));
     if (queued) {
         line->destination = stpcpy(line->text, text) + 1;
         stpcpy(line->destination, destination);

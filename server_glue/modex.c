@@ -4,15 +4,23 @@
 
 #include "adapter/kval.h"
 #include "adapter/published.h"
+#include "server_glue/connection.h"
 #include "server_glue/deferred.h"
 #include "server_glue/fallback.h"
 #include "server_glue/job_data.h"
 #include "server_glue/qualified.h"
 
+enum {
+    /* A table takes room for every row up to its last, and no size vouches for these numbers. */
+    MAX_RANKS_WITHOUT_JOB_SIZE = 1 << 18,
+    /* Two copies of less are not worth reading a fence twice. */
+    MIN_SEGMENT_TO_ANNOUNCE = 1 << 20,
+};
+
 /* A fence over two jobs can bring a number beyond the job's size. */
 static bool is_rank_of(const struct job *job, pmix_rank_t rank)
 {
-    return job->nspace->nprocs != 0 ? rank < job->nspace->nprocs : PMIX_RANK_IS_VALID(rank);
+    return rank < (job->nspace->nprocs ?: MAX_RANKS_WITHOUT_JOB_SIZE);
 }
 
 static pmix_status_t delete_value(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
@@ -38,8 +46,13 @@ static void publish_put(struct job *job, enum table table, pmix_rank_t rank, con
         job_put(job, table, rank, key, value);
 }
 
-pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
-                          pmix_kval_t *pair)
+static bool is_visible_here(bool from_local_rank, pmix_scope_t scope)
+{
+    return scope == PMIX_GLOBAL || scope == (from_local_rank ? PMIX_LOCAL : PMIX_REMOTE);
+}
+
+static pmix_status_t store_with_segment(struct job *job, const pmix_proc_t *proc,
+                                        pmix_scope_t scope, pmix_kval_t *pair)
 {
     if (deleted_scope(scope) != PMIX_SCOPE_UNDEF)
         return delete_value(job, proc, scope, pair);
@@ -61,8 +74,7 @@ pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t
     bool local = local_rank(job->nspace, proc->rank) != NULL;
     bool in_hash = local || qualified || scope != PMIX_REMOTE;
     pmix_status_t status = in_hash ? hash->store(proc, scope, pair) : PMIX_SUCCESS;
-    if (status == PMIX_SUCCESS &&
-        (scope == PMIX_GLOBAL || scope == (local ? PMIX_LOCAL : PMIX_REMOTE)))
+    if (status == PMIX_SUCCESS && is_visible_here(local, scope))
         publish_put(job, local ? TABLE_LOCAL : TABLE_REMOTE, proc->rank, key, value);
     /* A rank that has moved to this node replaces what it put on its former one. */
     if (status == PMIX_SUCCESS && local && qualified)
@@ -74,6 +86,86 @@ pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t
     /* Falling back copies the segment's values into hash, and this one is newer. */
     flush_or_fall_back(job);
     return hash->store(proc, scope, pair);
+}
+
+static pmix_status_t store_put(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
+                               pmix_kval_t *pair)
+{
+    job->has_puts = true;
+    return job->writer != NULL ? store_with_segment(job, proc, scope, pair)
+                               : hash->store(proc, scope, pair);
+}
+
+pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
+                          pmix_kval_t *pair)
+{
+    pmix_status_t status = store_put(job, proc, scope, pair);
+    if (status == PMIX_SUCCESS && job->builtin_stores != 0 &&
+        is_visible_here(local_rank(job->nspace, proc->rank) != NULL, scope))
+        status = builtin_store(job->builtin_stores, proc, scope, pair);
+    return status;
+}
+
+pmix_status_t pass_on_earlier_puts(struct job *job, builtin_set store)
+{
+    pmix_proc_t proc;
+    pmix_list_t puts;
+    pmix_status_t status = PMIX_SUCCESS;
+    PMIX_LOAD_PROCID(&proc, job->nspace->nspace, 0);
+    PMIX_CONSTRUCT(&puts, pmix_list_t);
+    for (; SHARED_STORES_ARE_DSTORE && job->has_puts && proc.rank < job->nspace->nprocs;
+         proc.rank++) {
+        struct fetch request = {
+            (struct pmix_peer_t *)pmix_globals.mypeer, &proc,
+            local_rank(job->nspace, proc.rank) != NULL ? PMIX_LOCAL : PMIX_REMOTE, .found = &puts};
+        if ((job->writer != NULL ? modex_fetch(job, &request) : hash_fetch(&request)) ==
+            PMIX_ERR_NOMEM)
+            status = PMIX_ERR_NOMEM;
+        pmix_kval_t *pair;
+        PMIX_LIST_FOREACH(pair, &puts, pmix_kval_t)
+            if (status == PMIX_SUCCESS)
+                status = builtin_store(store, &proc, request.scope, pair);
+        clear_kvals(&puts);
+    }
+    PMIX_DESTRUCT(&puts);
+    return status;
+}
+
+/* Whether no process here has use for our copy of the job's fences. The server looks in hash before
+ * it looks in the ranks' store, so hash must not have an older fence's values. */
+static bool is_left_to_builtin_stores(const struct job *job)
+{
+    bool has_readers = job->writer != NULL && ds_writer_descriptors(job->writer) != 0;
+    return job->builtin_stores != 0 && !has_readers && !job->has_stored_fence &&
+           count_ranks(job).on_builtin_store >= job->local_size;
+}
+
+static pmix_status_t begin_fence(const struct fence_call *call)
+{
+    pmix_status_t status = builtin_store_fence(call);
+    struct job *job = call->only_nspace != NULL ? job_named(call->only_nspace) : NULL;
+    if (status != PMIX_SUCCESS || job == NULL)
+        return status;
+    job->has_stored_fence = !is_left_to_builtin_stores(job);
+    if (job->has_stored_fence)
+        return PMIX_SUCCESS;
+    give_up_segment(job, FALLBACK_NO_PLUGIN, "their fences have gone to libpmix's own store");
+    return PMIX_OPERATION_SUCCEEDED;
+}
+
+static bool wants_announcements(void)
+{
+    for (const struct job *job = jobs; job != NULL; job = job->next)
+        if (job->writer != NULL && ds_row_limit(job_segment(job), TABLE_REMOTE) != 0 &&
+            job_segment(job).header->used >= MIN_SEGMENT_TO_ANNOUNCE)
+            return true;
+    return false;
+}
+
+static void announce(void *target, pmix_rank_t rank, const char *key)
+{
+    const struct job *job = target;
+    ds_writer_expect_put(job->writer, TABLE_REMOTE, rank, key);
 }
 
 static bool mark_local_ranks(struct job *job)
@@ -91,6 +183,11 @@ static void *begin_rank(const pmix_proc_t *proc)
     struct job *job = job_with_segment(proc->nspace);
     if (job != NULL && job->fence_start == 0)
         job->fence_start = ds_now_ns();
+    /* This saves growing the table in steps, and is done by the second fence. */
+    if (job != NULL && !job->failed && job->local_ranks == NULL &&
+        job->nspace->nprocs > job->local_size)
+        job->failed =
+            !ds_writer_expect_rows(job->writer, TABLE_REMOTE, job->nspace->nprocs, &job->failure);
     bool remote = job != NULL && proc->rank < job->nspace->nprocs &&
                   (job->local_ranks != NULL || mark_local_ranks(job)) &&
                   !isset(job->local_ranks, proc->rank);
@@ -102,6 +199,7 @@ static bool store_encoded(void *target, pmix_rank_t rank, const char *key, struc
     struct job *job = target;
     if (key_is_reserved(key) && key_kind(key) & KIND_CONTAINER)
         return false;
+    job->has_puts = true;
     job_put_encoded(job, TABLE_REMOTE, rank, key, bytes);
     return !job->failed;
 }
@@ -109,8 +207,8 @@ static bool store_encoded(void *target, pmix_rank_t rank, const char *key, struc
 static pmix_status_t store_from_fence(const pmix_proc_t *proc, pmix_scope_t scope,
                                       pmix_kval_t *pair)
 {
-    struct job *job = pair->key != NULL ? job_with_segment(proc->nspace) : NULL;
-    return job != NULL ? modex_store(job, proc, scope, pair) : hash->store(proc, scope, pair);
+    struct job *job = pair->key != NULL ? job_named(proc->nspace) : NULL;
+    return job != NULL ? store_put(job, proc, scope, pair) : hash->store(proc, scope, pair);
 }
 
 static void flush_fence(void)
@@ -124,7 +222,8 @@ static void flush_fence(void)
     }
 }
 
-const struct fence_hooks modex_fence_hooks = {begin_rank, store_encoded, store_from_fence,
+const struct fence_hooks modex_fence_hooks = {begin_fence, wants_announcements, announce,
+                                              begin_rank,  store_encoded,       store_from_fence,
                                               flush_fence};
 
 static bool hash_has_remote_values(const pmix_proc_t *proc)

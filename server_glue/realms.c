@@ -33,7 +33,7 @@ uint32_t node_row(struct job *job, struct node_name name)
     if (name.id != NO_ID)
         job_put_number(job, TABLE_INDEX, INDEX_FIRST_NODE + row, PMIX_NODEID, name.id);
     if (name.id != NO_ID && name.id != row)
-        job_put_number(job, TABLE_INDEX, INDEX_NODE_ROWS, node_id_name(name.id).text, row);
+        job_put_number(job, TABLE_INDEX, INDEX_NODE_ROWS, id_name(name.id).text, row);
     return row;
 }
 
@@ -62,11 +62,23 @@ bool publish_node(struct job *job, const pmix_info_t *infos, size_t count)
     return true;
 }
 
+static uint32_t app_row(struct job *job, uint32_t number)
+{
+    uint32_t row;
+    if (find_app(job_segment(job), number, &row))
+        return row;
+    row = APPS_IN_OWN_ROW + job->further_app_rows++;
+    job_put_number(job, TABLE_INDEX, INDEX_APP_NUMBERS, id_name(row).text, number);
+    job_put_number(job, TABLE_INDEX, INDEX_APP_ROWS, id_name(number).text, row);
+    return row;
+}
+
 /* hash puts an app's or a session's number first. */
 static void publish_app(struct job *job, const pmix_info_t *infos, size_t count)
 {
     for (size_t i = 1; i < count; i++)
-        job_put(job, TABLE_APP, infos->value.data.uint32, infos[i].key, &infos[i].value);
+        job_put(job, TABLE_APP, app_row(job, infos->value.data.uint32), infos[i].key,
+                &infos[i].value);
 }
 
 /* Adds a session's value to `winners`, where it may lose against or replace an earlier one. */

@@ -1,6 +1,5 @@
 #include "server_glue/registration.h"
 
-#include <sched.h>
 #include <sys/param.h>
 
 #include "adapter/kval.h"
@@ -129,7 +128,7 @@ static bool read_maps(struct registration *registration)
     }
     if (!registration->has_job_size)
         registration->ranks = registration->mapped_ranks;
-    size_t local_ranks = registration->job->nspace->nlocalprocs;
+    size_t local_ranks = registration->job->local_size;
     return local_ranks == 0 ||
            (registration->own_node != NO_ID &&
             registration->nodes[registration->own_node].size == local_ranks) ||
@@ -313,7 +312,7 @@ static bool fill_segment(struct registration *registration)
 {
     struct job *job = registration->job;
     uint32_t own_row;
-    job_create_segment(job, numa_node_of_cpu(sched_getcpu()), registration->ranks);
+    job_create_segment(job);
     if (job->failed || (registration->columns = columns_create(job, registration->ranks)) == NULL)
         return false;
     /* What comes later replaces what came before. */

@@ -1,9 +1,11 @@
 #include "server_glue/server.h"
 
 #include "adapter/message.h"
+#include "adapter/peer_choice.h"
 #include "adapter/selection.h"
 #include "server_glue/connection.h"
 #include "server_glue/deferred.h"
+#include "server_glue/descriptors.h"
 #include "server_glue/environment.h"
 #include "server_glue/fallback.h"
 #include "server_glue/handover.h"
@@ -20,18 +22,42 @@ static pid_t server_pid;
  * not matter that each connection overwrites its namespace's module. */
 static pmix_status_t assign_module(pmix_info_t info[], size_t count, int *bid)
 {
-    if (asks_for_shmstore(info, count)) {
-        *bid = WINNING_BID;
-        return PMIX_SUCCESS;
-    }
-    revoke_short_replies();
-    return hash->assign_module(info, count, bid);
+    adopt_builtin_stores(builtin_stores_of);
+    note_peer_choice(info, count);
+    *bid = WINNING_BID;
+    return PMIX_SUCCESS;
+}
+
+/* Slurm prepares a task in a forked child, which lacks the segment and may find the lock held. */
+static bool is_forked_child(void)
+{
+    return getpid() != server_pid;
 }
 
 static pmix_status_t setup_fork(const pmix_proc_t *proc, char ***environment)
 {
-    (void)proc;
+    if (!is_forked_child()) {
+        HOLD_HASH_LOCK;
+        struct job *job = job_named(proc->nspace);
+        if (job != NULL)
+            job->started_ranks++;
+    }
     return prepare_environment(environment, address);
+}
+
+/* libpmix calls this for every registration but an update, just before cache_job_info. */
+static pmix_status_t add_nspace(const char *nspace, uint32_t local_ranks, pmix_info_t info[],
+                                size_t count)
+{
+    HOLD_HASH_LOCK;
+    struct job *job = job_named(nspace);
+    builtin_add_nspace(nspace, local_ranks, info, count);
+    if (job != NULL) {
+        job->local_size = local_ranks;
+        if (local_ranks != 0)
+            make_way_for_ranks(job);
+    }
+    return hash->add_nspace(nspace, local_ranks, info, count);
 }
 
 static pmix_status_t on_connection(struct pmix_peer_t *peer, pmix_buffer_t *reply)
@@ -59,6 +85,7 @@ static pmix_status_t del_nspace(const char *nspace)
 {
     HOLD_HASH_LOCK;
     end_jobs(nspace);
+    builtin_del_nspace(nspace);
     return hash->del_nspace(nspace);
 }
 
@@ -94,22 +121,20 @@ static bool is_first_registration(const pmix_namespace_t *nspace)
 static pmix_status_t register_job(pmix_namespace_t *nspace, pmix_info_t info[], size_t count)
 {
     uint64_t start = ds_now_ns();
-    bool affordable = make_way_for_ranks(nspace->nlocalprocs);
     struct job *job = job_for(nspace);
     if (job == NULL)
         return hash->cache_job_info((struct pmix_namespace_t *)nspace, info, count);
-    job->failed = !affordable && !ds_fail_of(&job->failure, DS_CAUSE_DESCRIPTORS,
-                                             "the server has too few file descriptors left");
+    if (job->local_size != 0)
+        make_way_for_ranks(job);
     /* A size says that hash has data on the job already, from another job's connect for one. */
-    pmix_status_t status = job->failed || nspace->nprocs != 0
-                               ? PMIX_ERR_TAKE_NEXT_OPTION
-                               : register_into_segment(job, info, count);
+    pmix_status_t status =
+        nspace->nprocs != 0 ? PMIX_ERR_TAKE_NEXT_OPTION : register_into_segment(job, info, count);
     if (status == PMIX_ERR_TAKE_NEXT_OPTION)
         status = hash->cache_job_info((struct pmix_namespace_t *)nspace, info, count);
     flush_or_fall_back(job);
     job->registration_ns = ds_now_ns() - start;
     /* Should its ranks come here later, that registration counts as the first. */
-    if (nspace->nlocalprocs == 0 && job->writer == NULL)
+    if (job->local_size == 0 && job->writer == NULL)
         job_free(job);
     return status;
 }
@@ -175,21 +200,21 @@ static pmix_status_t store_job_value(struct job *job, const pmix_proc_t *proc, p
 static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval_t *pair)
 {
     HOLD_HASH_LOCK;
-    struct job *job = pair->key != NULL ? job_with_segment(proc->nspace) : NULL;
-    if (job == NULL)
+    if (builtin_is_storing_fence())
+        return PMIX_SUCCESS;
+    struct job *job = pair->key != NULL ? job_named(proc->nspace) : NULL;
+    bool is_job_data = scope == PMIX_INTERNAL || deleted_scope(scope) == PMIX_INTERNAL;
+    if (job == NULL || (is_job_data && job->writer == NULL))
         return hash->store(proc, scope, pair);
-    pmix_status_t status = scope == PMIX_INTERNAL || deleted_scope(scope) == PMIX_INTERNAL
-                               ? store_job_value(job, proc, scope, pair)
-                               : modex_store(job, proc, scope, pair);
+    pmix_status_t status =
+        is_job_data ? store_job_value(job, proc, scope, pair) : modex_store(job, proc, scope, pair);
     flush_or_fall_back(job);
     return status;
 }
 
 static pmix_status_t fetch(const struct fetch *request)
 {
-    /* Slurm prepares a task in a forked child, which lacks the segment and may find the lock held.
-     */
-    if (getpid() != server_pid)
+    if (is_forked_child())
         return hash_fetch(request);
     HOLD_HASH_LOCK;
     struct job *job = job_with_segment(request->proc->nspace);
@@ -206,6 +231,7 @@ void server_start(const struct server_options *options)
     static const struct hooks serving = {
         .assign_module = assign_module,
         .setup_fork = setup_fork,
+        .add_nspace = add_nspace,
         .del_nspace = del_nspace,
         .cache_job_info = cache_job_info,
         .register_job_info = on_connection,
@@ -221,7 +247,7 @@ void server_start(const struct server_options *options)
     server_pid = getpid();
     address = handover_start(&error);
     if (address == NULL)
-        say("the server on %s uses hash: %s; %s", pmix_globals.hostname, error.text,
+        say("the server on %s uses libpmix's own stores: %s; %s", pmix_globals.hostname, error.text,
             fallback_causes[error.cause].cure);
     hash_wrap(address != NULL ? &serving : &declining);
 }
@@ -232,6 +258,8 @@ void server_stop(void)
         handover_stop();
     HOLD_HASH_LOCK;
     hash_unwrap();
+    release_builtin_stores();
+    forget_peer_choices();
     address = NULL;
     end_jobs(NULL);
     drain_log();

@@ -4,7 +4,7 @@
 
 #include "server_glue/options.h"
 
-/* If it cannot serve, it says why, and sends its ranks to hash. */
+/* If it cannot serve, it says why, and leaves its ranks to libpmix's own stores. */
 void server_start(const struct server_options *options);
 void server_stop(void);
 

@@ -43,6 +43,11 @@ static bool has_rows(unsigned table)
     return table != TABLE_JOB && table != TABLE_SESSION;
 }
 
+static uint32_t number_of_row(const struct dump *dump, const struct ds_entry *entry)
+{
+    return entry->table == TABLE_APP ? app_in_row(dump->segment, entry->row) : entry->row;
+}
+
 /* A node's name, without its NUL. */
 static bool find_hostname(const struct dump *dump, const struct ds_entry *entry,
                           struct ds_bytes *name)
@@ -61,7 +66,7 @@ static void print_entry(const struct dump *dump, const struct ds_entry *entry)
     if (find_hostname(dump, entry, &hostname))
         text_print_quoted(stdout, hostname.data, hostname.size);
     else if (has_rows(entry->table))
-        printf("%u", entry->row);
+        printf("%u", number_of_row(dump, entry));
     if (table_names[entry->table].scope)
         printf(" %s", table_names[entry->table].scope);
     fputs(has_rows(entry->table) ? " " : "", stdout);
@@ -77,7 +82,7 @@ static void write_entry(const struct dump *dump, const struct ds_entry *entry)
     struct ds_bytes hostname;
     json_set(json, "realm", json_string(table_names[entry->table].realm));
     if (has_rows(entry->table))
-        json_set(json, table_names[entry->table].realm, json_uint(entry->row));
+        json_set(json, table_names[entry->table].realm, json_uint(number_of_row(dump, entry)));
     if (find_hostname(dump, entry, &hostname))
         json_set(json, "hostname", json_string_n(hostname.data, hostname.size));
     if (table_names[entry->table].scope)

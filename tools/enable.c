@@ -160,7 +160,7 @@ static void warn_if_hidden_from_others(const char *builds)
     struct stat status;
     for (char *folder = strdupa(builds); strcmp(folder, "/") != 0; folder = dirname(folder))
         if (stat(folder, &status) == 0 && !(status.st_mode & S_IXOTH))
-            warnx("other users cannot enter %s, so their ranks will use hash", folder);
+            warnx("other users cannot enter %s, so their ranks will get no segment", folder);
 }
 
 static void warn_of_unserved_jobs(const struct scope *scope, const char *loader)

@@ -3,13 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapter/selection.h"
 #include "tools/settings.h"
 
 void select_shmstore(void)
 {
     /* Any list may leave shmstore out, and one that names it stops a PMIx that lacks it. */
-    if (*settings_find("gds").value)
-        setenv(VARIABLE_PREFIX "gds", ALL_BUT_OTHER_STORES, true);
+    const char *stores = settings_find("gds").value;
+    if (*stores)
+        setenv(VARIABLE_PREFIX "gds", with_shmstore_and_hash(stores).text, true);
     setenv(VARIABLE_PREFIX ENABLE_PARAMETER, "1", true);
 }
 

@@ -86,7 +86,7 @@ static void print_fallbacks(const struct statistics *stats)
 {
     for (int cause = 0; cause < FALLBACK_CAUSES; cause++)
         if (stats->fallbacks[cause])
-            printf("  %u of its local ranks use hash: %s\n", stats->fallbacks[cause],
+            printf("  %u of its local ranks have no segment: %s\n", stats->fallbacks[cause],
                    fallback_causes[cause].name);
 }
 

@@ -93,7 +93,7 @@ exported() {
     [ "${output%%@*}" = pmix_mca_gds_shmstore_component ]
     [ "${#lines[@]}" = 1 ]
     run -0 exported "$PLUGIN_BUILD"
-    [ "${output%%@*}" = shmstore_build_1 ]
+    [ "${output%%@*}" = shmstore_build_2 ]
     [ "${#lines[@]}" = 1 ]
 }
 

@@ -30,9 +30,10 @@ grow_with_ring() {
 
 @test "growth: a job goes straight into a segment, also on a node where it has no ranks" {
     check() {
+        # A segment without readers has no name, but like any it is kept from forked children.
         served 5 launch --nodes 3 --ranks 1 -- rank spawn=1 exchange=64 \
             each='read -r _ _ _ server _ </proc/$PPID/stat
-                  echo segments $(ls -l /proc/$server/fd 2>&1 | grep -c memfd:shmstore)'
+                  echo segments $(grep -c "^VmFlags.* dc" /proc/$server/smaps)'
         on_hash || lines_like 3 "segments 2"
     }
     both check

@@ -38,7 +38,7 @@ some_fall_back() {
     both some_fall_back "did not ask" env PMIX_MCA_mca_base_component_path="$STAGE/other/plugin"
     PMIX_MCA_gds=shmstore job launch --ranks 1 -- env PMIX_MCA_gds_shmstore_verbose=1 \
         PMIX_MCA_mca_base_component_path="$STAGE/other/plugin" rank exchange=64
-    [[ $stderr == *"job:0 uses hash: the server has segment format 2, and the client format 99"* ]]
+    [[ $stderr == *"job:0 has no segment: the server has segment format 3, and the client format 99"* ]]
 }
 
 @test "mixed: some ranks have the loader, and no build for their libpmix" {
@@ -65,7 +65,7 @@ some_fall_back() {
 @test "mixed: ranks ask for shmstore, and their server lacks it" {
     PMIX_MCA_gds="hash" job launch --nodes 2 -- env PMIX_MCA_gds=shmstore rank exchange=64 realms
     lines_like 4 "ranks read: hash"
-    PMIX_MCA_gds=shmstore complaints 1 "all ranks use hash: the server does not run shmstore"
+    PMIX_MCA_gds=shmstore complaints 1 "no rank has a segment: the server does not run shmstore"
 }
 
 @test "mixed: once shmstore is enabled, a rank or server without a build is not worth a line" {

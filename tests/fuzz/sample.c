@@ -4,14 +4,13 @@
 
 #include "adapter/column.h"
 #include "dstore/handover.h"
-#include "dstore/placement.h"
 #include "dstore/writer.h"
 
 static void print_segment(void)
 {
     struct ds_error error;
     struct ds_writer *writer =
-        ds_writer_create(&(struct ds_writer_options){.max_size = 1 << 20}, DS_NODE_ANY, &error);
+        ds_writer_create(&(struct ds_writer_options){.max_size = 1 << 20}, &error);
     for (unsigned i = 0; i < 16; i++) {
         char key[16];
         snprintf(key, sizeof(key), "key%u", i % 7);

@@ -80,3 +80,16 @@ expect_replicas() {
     expect 'bound_to([0, 1]) and replicas == 1'
     grep -q 'mbind.* EPERM' "$EXCHANGE/trace"
 }
+
+@test "2 nodes: by default there is one replica where the memory cgroup has little room" {
+    # shellcheck disable=SC2016 # the guest's shell expands these
+    WRAPPER=(sh -ec 'cd /sys/fs/cgroup; echo +memory >cgroup.subtree_control; mkdir -p parent/job
+        echo $$ >parent/job/cgroup.procs; cd /run/tmp; exec "$@"' -)
+    run_bound_ranks 4
+    expect_replicas
+
+    # shellcheck disable=SC2016
+    in_guest sh -c 'cd /sys/fs/cgroup/parent; echo $(($(cat memory.peak) + 16000000)) >memory.max'
+    run_bound_ranks 4
+    expect 'last_round | replicas == 1 and all(interleaved_over([0, 1]))'
+}

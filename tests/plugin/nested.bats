@@ -8,6 +8,6 @@ load ../common
     # Both jobs have the same name, so the outer server would hand its segment over.
     PMIX_MCA_gds=shmstore run -0 "${launch[@]}" env PMIX_MCA_gds="hash" "${launch[@]}" \
         env PMIX_MCA_gds=shmstore "$BUILD/tests/host/hello"
-    [[ "${lines[0]}" == "shmstore: job job: all ranks use hash: the server does not run shmstore;"* ]]
+    [[ "${lines[0]}" == "shmstore: job job: no rank has a segment: the server does not run shmstore;"* ]]
     [ "${lines[1]}" = "job:0 sees node0" ]
 }

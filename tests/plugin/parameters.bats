@@ -42,7 +42,7 @@ job_says() {
     run "$BUILD/tests/host/hello"
     [[ "$output" != *shmstore* ]]
     PMIX_MCA_gds_base_verbose=1 run "$BUILD/tests/host/hello"
-    [[ "$output" == *"shmstore: this process uses hash: no server has started this process"* ]]
+    [[ "$output" == *"shmstore: this process has no segment: no server has started this process"* ]]
 }
 
 @test "parameters: verbose gives our lines without libpmix's" {

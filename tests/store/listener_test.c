@@ -1,6 +1,7 @@
 /* Each test opens a listener of its own, and plays its peers on the same thread. So a listener
  * that waited for a peer would hang. */
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@
 
 enum {
     CROWD = 100,
-    LISTENERS_OWN = 3, /* descriptors */
+    LISTENERS_OWN = 2, /* descriptors */
 };
 
 static const struct ds_request good = {
@@ -23,6 +24,21 @@ static const struct ds_request good = {
 static struct ds_listener listener;
 static struct ds_error error;
 static unsigned served, descriptors;
+static bool peers_are_strangers;
+
+static bool admit(uid_t peer)
+{
+    return peer == geteuid() && !peers_are_strangers;
+}
+
+/* Some are closed by other threads. */
+static void await_descriptors(unsigned count)
+{
+    for (int tries = 0; count_descriptors("") != count; tries++) {
+        assert_true(tries < 10000);
+        usleep(1000);
+    }
+}
 
 static int serve(const struct ds_request *request, uid_t peer, struct ds_reply *reply)
 {
@@ -34,14 +50,15 @@ static int serve(const struct ds_request *request, uid_t peer, struct ds_reply *
 static int set_up(void **state __attribute__((unused)))
 {
     served = 0;
+    peers_are_strangers = false;
     descriptors = count_descriptors("");
-    return ds_listener_open(&listener, serve, &error) ? 0 : -1;
+    return ds_listener_open(&listener, admit, serve, &error) ? 0 : -1;
 }
 
 static int tear_down(void **state __attribute__((unused)))
 {
     ds_listener_close(&listener);
-    assert_int_equal(count_descriptors(""), descriptors);
+    await_descriptors(descriptors);
     return 0;
 }
 
@@ -164,19 +181,69 @@ TEST(a_descriptor_from_a_peer_is_not_kept)
     close(peer);
 }
 
-TEST(with_no_descriptor_left_peers_are_turned_away_until_there_is_one)
+TEST(peers_wait_through_a_shortage_of_descriptors)
 {
-    int peer = connect_peer(), lowest_free = dup(peer);
-    close(lowest_free);
+    int peer = connect_peer();
     struct rlimit before;
     getrlimit(RLIMIT_NOFILE, &before);
-    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){lowest_free, before.rlim_max}), 0);
-    work_until_idle();
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){1, before.rlim_max}), 0);
+    for (int attempt = 0; attempt < 3; attempt++) {
+        ds_listener_resume(&listener);
+        work_until_idle();
+        assert_true(listener.paused);
+    }
     setrlimit(RLIMIT_NOFILE, &before);
 
-    assert_int_equal(recv(peer, &(char){0}, 1, 0), 0);
-    close(peer);
+    ds_listener_resume(&listener);
+    assert_served(peer);
     assert_served(connect_peer());
+}
+
+/* Gives a socket whose last close waits for as long as *server stays open. */
+static int lingering_socket(int *server)
+{
+    static char unsent[MIB];
+    struct sockaddr_in address = {AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof(address);
+    int client = socket(AF_INET, SOCK_STREAM, 0);
+    *server = socket(AF_INET, SOCK_STREAM, 0);
+    assert_int_equal(bind(*server, (struct sockaddr *)&address, size), 0);
+    assert_int_equal(listen(*server, 1), 0);
+    assert_int_equal(getsockname(*server, (struct sockaddr *)&address, &size), 0);
+    assert_int_equal(connect(client, (struct sockaddr *)&address, size), 0);
+    while (send(client, unsent, sizeof(unsent), MSG_DONTWAIT) > 0)
+        continue;
+    struct linger for_an_hour = {true, 3600};
+    assert_int_equal(setsockopt(client, SOL_SOCKET, SO_LINGER, &for_an_hour, sizeof(for_an_hour)),
+                     0);
+    return client;
+}
+
+static void send_lingering_socket(int *server)
+{
+    int peer = connect_peer(), lingering = lingering_socket(server);
+    assert_true(ds_send(peer, &good, sizeof(good), lingering));
+    close(lingering);
+    close(peer);
+}
+
+TEST(a_strangers_descriptor_blocks_nobody)
+{
+    int servers[2];
+    /* As before Linux 6.16, which cannot refuse descriptors. */
+    setsockopt(listener.socket, SOL_SOCKET, SO_PASSRIGHTS, &(int){1}, sizeof(int));
+    alarm(60);
+    peers_are_strangers = true;
+    send_lingering_socket(&servers[0]);
+    work_until_idle();
+    peers_are_strangers = false;
+    assert_served(connect_peer());
+
+    send_lingering_socket(&servers[1]);
+    ds_listener_close(&listener);
+    alarm(0);
+    close(servers[0]);
+    close(servers[1]);
 }
 
 static bool ask(const char *name, int timeout_ms, int *fd, struct ucred *server)
@@ -207,6 +274,28 @@ TEST(a_client_that_was_dropped_asks_again)
     assert_int_equal(server.pid, getpid());
 }
 
+static void *turn_one_away(void *unused)
+{
+    has_work(-1);
+    ds_listener_work(&listener);
+    return unused;
+}
+
+/* The refusal comes before the request in some rounds, and after it in others. */
+TEST(a_stranger_is_refused_unread)
+{
+    peers_are_strangers = true;
+    for (int round = 0; round < CROWD; round++) {
+        int fd;
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, turn_one_away, NULL), 0);
+        assert_true(ask(listener.name, 60000, &fd, NULL) && fd < 0);
+        pthread_join(thread, NULL);
+        await_descriptors(descriptors + LISTENERS_OWN);
+    }
+    assert_int_equal(served, 0);
+}
+
 TEST(a_client_gives_up_on_a_stalled_or_absent_server)
 {
     int fd;
@@ -225,7 +314,9 @@ int test_listener(void)
         LISTENER_TEST(silent_peers_hold_few_descriptors_and_block_nobody),
         LISTENER_TEST(a_flood_is_taken_a_little_at_a_time),
         LISTENER_TEST(a_descriptor_from_a_peer_is_not_kept),
-        LISTENER_TEST(with_no_descriptor_left_peers_are_turned_away_until_there_is_one),
+        LISTENER_TEST(peers_wait_through_a_shortage_of_descriptors),
+        LISTENER_TEST(a_strangers_descriptor_blocks_nobody),
+        LISTENER_TEST(a_stranger_is_refused_unread),
         LISTENER_TEST(a_client_that_was_dropped_asks_again),
         LISTENER_TEST(a_client_gives_up_on_a_stalled_or_absent_server),
     };

@@ -34,6 +34,8 @@ static ino_t inode_of(int fd)
 
 bool __wrap_ds_replica_seal(struct ds_replica *replica, struct ds_error *error)
 {
+    if (replica->fd < 0)
+        return __real_ds_replica_seal(replica, error);
     pthread_mutex_lock(&lock);
     if (count == MAX_SEALED)
         abort();
@@ -46,7 +48,7 @@ void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd,
 {
     void *base = NULL;
     pthread_mutex_lock(&lock);
-    ino_t inode = inode_of(fd);
+    ino_t inode = fd >= 0 ? inode_of(fd) : 0;
     for (struct sealed *known = sealed; known < sealed + count; known++) {
         if (known->inode == inode && known->users > 0) {
             known->users++;

@@ -15,7 +15,7 @@ struct ds_writer_options default_options(void)
 struct ds_writer *create_writer(struct ds_writer_options options)
 {
     struct ds_error error;
-    struct ds_writer *writer = ds_writer_create(&options, DS_NODE_ANY, &error);
+    struct ds_writer *writer = ds_writer_create(&options, &error);
     if (writer == NULL)
         fail_msg("creating a writer: %s", error.text);
     return writer;

@@ -173,7 +173,7 @@ TEST(max_size_caps_the_segment)
     assert_capped(options.max_size, "max_size (2097153 bytes)");
 
     options.max_size = 100;
-    assert_null(ds_writer_create(&options, DS_NODE_ANY, &error));
+    assert_null(ds_writer_create(&options, &error));
     assert_contains(error.text, "max_size");
 }
 
@@ -304,6 +304,78 @@ TEST(a_put_ends_when_only_dead_bytes_exceed_the_budget)
     }
 }
 
+TEST(a_segment_takes_no_descriptor_before_its_first_reader)
+{
+    unsigned before = count_descriptors("");
+    struct ds_writer *unread = create_writer(default_options());
+    for (unsigned version = 0; version < 3; version++) {
+        put_fillers(unread, 64, 64 * KIB, version);
+        flush(unread);
+        assert_int_equal(count_descriptors(""), before);
+    }
+    struct ds_reader late;
+    open_reader(&late, unread, DS_NODE_ANY);
+    assert_fillers(live_segment(&late), 64, 64 * KIB, 2);
+    assert_int_equal(count_descriptors(""), before + 1 + ds_writer_descriptors(unread));
+    ds_reader_close(&late);
+    ds_writer_destroy(unread);
+}
+
+TEST(a_move_leaves_behind_the_values_that_are_about_to_be_replaced)
+{
+    put_text(writer, 0, "key", "kept");
+    for (unsigned version = 0; version < 8; version++) {
+        size_t size = 64 * KIB + version * KIB;
+        for (uint32_t row = 0; row < 100; row++)
+            ds_writer_expect_put(writer, 0, row, "filler");
+        put_fillers(writer, 100, size, version);
+        uint64_t generation = ds_writer_segment(writer).header->generation;
+        assert_true(used() < 115 * size);
+        assert_int_equal(live_segment(&reader).header->generation, generation);
+        assert_fillers(live_segment(&reader), 100, size, version);
+    }
+    assert_text(live_segment(&reader), 0, "key", "kept");
+}
+
+TEST(an_expected_put_that_changes_nothing_loses_nothing)
+{
+    put_fillers(writer, 10, KIB, 0);
+    flush(writer);
+    for (uint32_t row = 0; row < 10; row++)
+        ds_writer_expect_put(writer, 0, row, "filler");
+    put_fillers(writer, 10, KIB, 0);
+    assert_true(try_filler(writer, 10, 4 * MIB, 0, &error));
+    flush(writer);
+    assert_fillers(live_segment(&reader), 10, KIB, 0);
+}
+
+static uint64_t bytes_of_second_replica(void)
+{
+    const struct ds_replica *replica = ds_writer_replica(writer, 1);
+    struct stat file = {0};
+    assert_true(replica == NULL || fstat(replica->fd, &file) == 0);
+    return (uint64_t)file.st_blocks * 512;
+}
+
+TEST(by_default_further_replicas_add_at_most_64_mib_in_all_generations)
+{
+    struct ds_writer_options options = default_options();
+    options.replica_budget = DS_BUDGET_AUTO;
+    restart_store(options);
+    assert_true(ds_writer_mailbox(writer, 0, &error) >= 0);
+    uint64_t most = 0;
+    for (uint32_t row = 0; row < 80; row++) {
+        uint64_t old = bytes_of_second_replica(),
+                 generation = live_segment(&reader).header->generation;
+        assert_true(try_filler(writer, row, MIB, 0, &error));
+        flush(writer);
+        bool has_moved = live_segment(&reader).header->generation != generation;
+        most = MAX(most, bytes_of_second_replica() + (has_moved ? old : 0));
+    }
+    assert_true(most > 16 * MIB && most <= 64 * MIB);
+    assert_fillers(live_segment(&reader), 80, MIB, 0);
+}
+
 int test_writer(void)
 {
     const struct CMUnitTest tests[] = {
@@ -327,6 +399,10 @@ int test_writer(void)
         STORE_TEST(a_generation_that_cannot_be_replicated_is_made_once),
         STORE_TEST(a_generation_that_cannot_be_compacted_stays_live),
         STORE_TEST(a_put_ends_when_only_dead_bytes_exceed_the_budget),
+        STORE_TEST(a_segment_takes_no_descriptor_before_its_first_reader),
+        STORE_TEST(a_move_leaves_behind_the_values_that_are_about_to_be_replaced),
+        STORE_TEST(an_expected_put_that_changes_nothing_loses_nothing),
+        STORE_TEST(by_default_further_replicas_add_at_most_64_mib_in_all_generations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

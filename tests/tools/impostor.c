@@ -76,6 +76,11 @@ static int serve(const struct ds_request *request, uid_t peer, struct ds_reply *
     return segment;
 }
 
+static bool admit_all(uid_t user __attribute__((unused)))
+{
+    return true;
+}
+
 static long allocated_blocks(void)
 {
     struct stat file;
@@ -96,7 +101,7 @@ int main(int argc, char **argv)
     uid_t user = geteuid();
     if (is("nobody") && seteuid(NOBODY) != 0)
         err(1, "seteuid");
-    if (!ds_listener_open(&listener, serve, &error) || seteuid(user) != 0)
+    if (!ds_listener_open(&listener, admit_all, serve, &error) || seteuid(user) != 0)
         errx(1, "cannot listen");
 
     if (fork() == 0) {

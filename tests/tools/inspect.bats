@@ -47,7 +47,7 @@ has_line() {
         exec "$BUILD/tests/faults/rank" exchange=64 \
             once="shmstore ls --json | jq -c .[0]; shmstore ls" | grep -v "^ranks read" || :'
     [[ "${lines[1]}" =~ RANKS\ +LOCAL\ +ATTACHED && "${lines[2]}" =~ \ 4\ +4\ +3\  ]]
-    [ "${lines[3]}" = "  1 of its local ranks use hash: no_plugin" ]
+    [ "${lines[3]}" = "  1 of its local ranks have no segment: no_plugin" ]
     output="${lines[0]}"
     holds '[.local_ranks, .attached, .fallbacks] == [4, 3, {no_plugin: 1}]'
 }

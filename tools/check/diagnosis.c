@@ -59,7 +59,7 @@ static void read_complaint(struct check_result *result, const char *message)
 static const char *read_transcript(struct check_result *result, char *transcript)
 {
     /* The server's line has the cause and the cure, so the rank's own adds nothing to it. */
-    bool server_explains = strstr(transcript, MESSAGE_JOB_USES_HASH) != NULL;
+    bool server_explains = strstr(transcript, MESSAGE_JOB_USES) != NULL;
     const char *failure = NULL;
     while (transcript) {
         const char *line = strsep(&transcript, "\n"), *message = after(line, MESSAGE_PREFIX);
@@ -68,7 +68,8 @@ static const char *read_transcript(struct check_result *result, char *transcript
         result->like_previous_rank |= after(line, JOB_LINE_ALIKE) != NULL;
         result->job_ran |= after(line, JOB_LINE_DONE) != NULL;
         failure = failure ?: after(line, JOB_LINE_FAILED);
-        if (message && server_explains && strstr(message, " uses hash: "))
+        if (message && server_explains &&
+            (strstr(message, " uses hash: ") || strstr(message, MESSAGE_NO_SEGMENT)))
             continue;
         if (message && !read_counts(result, message) && !is_explained(result, message))
             read_complaint(result, message);

@@ -1,0 +1,104 @@
+#include "server_glue/descriptors.h"
+
+#include <sys/param.h>
+
+#include "dstore/descriptor.h"
+#include "server_glue/connection.h"
+#include "server_glue/fallback.h"
+
+enum {
+    MOST_PER_RANK = 4 /* three standard streams, and PMIx's socket */
+};
+
+struct demand {
+    size_t unstarted, unconnected; /* ranks; a started one needs only its socket */
+    size_t claimed, held;          /* descriptors of ours */
+};
+
+static size_t held_by(const struct job *job)
+{
+    return job->writer != NULL ? ds_writer_descriptors(job->writer) : 0;
+}
+
+static struct demand count_demand(void)
+{
+    struct demand demand = {0};
+    for (const struct job *job = jobs; job != NULL; job = job->next) {
+        size_t connected = MIN(count_ranks(job).connected, job->local_size),
+               started = MIN(MAX(job->started_ranks, connected), job->local_size);
+        demand.unstarted += job->local_size - started;
+        demand.unconnected += started - connected;
+        demand.claimed += job->claims_descriptors ? DS_DESCRIPTORS_PER_NUMA_NODE : 0;
+        demand.held += held_by(job);
+    }
+    return demand;
+}
+
+static size_t launchers_need(struct demand demand, size_t per_rank)
+{
+    return per_rank * demand.unstarted + demand.unconnected + DS_DESCRIPTOR_RESERVE;
+}
+
+static bool are_free(size_t count)
+{
+    return ds_free_descriptors(count) == count;
+}
+
+static bool has_room_for_replica(void)
+{
+    struct demand demand = count_demand();
+    return are_free(launchers_need(demand, MOST_PER_RANK) + demand.claimed +
+                    DS_DESCRIPTORS_PER_NUMA_NODE);
+}
+
+/* A launcher that needs more for each rank than the limit could give it fails without us too. So
+ * nothing is given up for such a one. */
+static size_t attainable_need(struct demand demand)
+{
+    size_t attainable = ds_free_descriptors(launchers_need(demand, MOST_PER_RANK)) + demand.held;
+    for (size_t per_rank = MOST_PER_RANK; per_rank > 0; per_rank--)
+        if (launchers_need(demand, per_rank) - DS_DESCRIPTOR_RESERVE <= attainable)
+            return launchers_need(demand, per_rank);
+    return 0;
+}
+
+/* A job without ranks here loses least with its segment, and then the smallest. */
+static size_t loss_of(const struct job *job)
+{
+    return job->local_size != 0 ? job->nspace->nprocs : 0;
+}
+
+static struct job *holder_with_least_loss(void)
+{
+    struct job *least = NULL;
+    for (struct job *job = jobs; job != NULL; job = job->next)
+        if (held_by(job) != 0 && (least == NULL || loss_of(job) <= loss_of(least)))
+            least = job;
+    return least;
+}
+
+void make_way_for_ranks(struct job *job)
+{
+    job->claims_descriptors = false;
+    if (has_room_for_replica()) {
+        job->claims_descriptors = held_by(job) == 0;
+        return;
+    }
+    struct demand demand = count_demand();
+    size_t need = attainable_need(demand);
+    if (!are_free(need + demand.claimed))
+        for (struct job *other = jobs; other != NULL; other = other->next)
+            other->claims_descriptors = false;
+    for (struct job *holder; !are_free(need) && (holder = holder_with_least_loss()) != NULL;)
+        give_up_segment(holder, DS_CAUSE_DESCRIPTORS,
+                        "the server needs its file descriptors for a new job");
+}
+
+/* Without the claim, a job's own ranks would count twice under a host such as Slurm, which starts
+ * them where we do not see it. */
+bool grant_descriptors(struct job *job)
+{
+    bool claimed = job->claims_descriptors;
+    job->claims_descriptors = false;
+    return claimed || has_room_for_replica();
+}
