@@ -46,6 +46,13 @@ on_nodes() {
     expect_direct_gets 6
 }
 
+@test "three nodes: many threads of each rank wait for a direct modex" {
+    cp "$BUILD/tests/faults/rank" "$SHARE/bin/waiting-rank"
+    launch on_nodes "${MPIRUN[@]}" -n 6 env MALLOC_PERTURB_=165 \
+        GLIBC_TUNABLES=glibc.malloc.tcache_count=0 timeout 60 waiting-rank numbers in-threads store
+    expect_reports 6 '^store shmstore$'
+}
+
 @test "three nodes: MPI_Comm_spawn" {
     launch on_nodes "${MPIRUN[@]}" -n 3 job spawn
     expect_reports 1 '^app\.0 2/3 host=node3 '

@@ -111,7 +111,7 @@ expect_six_of_alices_ranks() {
         launch as_alice PMIX_MCA_gds="$gds" "$PLUGIN_PATH" "${SRUN[@]}" job
         expect_six_of_alices_ranks
         expect_reports 6 'segment=no$'
-        expect_messages 1 '.* all ranks use hash: the server does not run shmstore; .*PMIxEnv'
+        expect_messages 1 '.* no rank has a segment: the server does not run shmstore; .*PMIxEnv'
     done
 }
 

@@ -1,20 +1,21 @@
 FAULTS := $(BUILD)/tests/faults
-FAULTS_RANK := tests/faults/rank.c tests/faults/exchange.c tests/faults/visits.c
+FAULTS_RANK := $(addprefix tests/faults/,rank.c exchange.c generations.c visits.c waiting.c)
 FAULTS_PRELOADS := $(addprefix $(FAULTS)/,fail.so hanging_log.so reserve.so use_up_tls.so)
 FAULTS_PROGRAMS := $(FAULTS_PRELOADS) \
-    $(addprefix $(FAULTS)/,rank rank-asan succession spoilt_fence peer forbid other_format.so tls_block.so)
+    $(addprefix $(FAULTS)/,rank rank-asan crowd succession spoilt_fence peer forbid \
+    other_format.so tls_block.so)
 TEST_PROGRAMS += $(FAULTS_PROGRAMS)
 
 $(FAULTS)/rank: $(call objects,$(FAULTS_RANK))
 $(FAULTS)/rank-asan: $(call objects,$(addprefix asan/,$(FAULTS_RANK)))
-$(FAULTS)/succession $(FAULTS)/spoilt_fence: $(FAULTS)/%: $(BUILD)/obj/tests/faults/%.o \
+$(addprefix $(FAULTS)/,crowd succession spoilt_fence): $(FAULTS)/%: $(BUILD)/obj/tests/faults/%.o \
     $(BUILD)/tests/host/libhost.a
 $(FAULTS)/peer: $(call objects,tests/faults/peer.c $(DSTORE_SOURCES))
 $(FAULTS)/forbid: $(call objects,tests/faults/forbid.c)
 $(FAULTS)/other_format.so: $(call objects,$(PLUGIN_SOURCES:dstore/%=other_format/dstore/%))
 $(FAULTS_PRELOADS) $(FAULTS)/tls_block.so: $(FAULTS)/%.so: $(BUILD)/obj/tests/faults/%.o
 
-$(FAULTS)/rank $(FAULTS)/succession $(FAULTS)/spoilt_fence: private FAULTS_FLAGS = $(PMIX_LIBS)
+$(addprefix $(FAULTS)/,rank crowd succession spoilt_fence): private FAULTS_FLAGS = $(PMIX_LIBS)
 $(FAULTS)/rank-asan: private FAULTS_FLAGS = $(SANITIZE_asan) $(PMIX_LIBS)
 $(FAULTS)/peer: private FAULTS_FLAGS = $(DSTORE_LIBS)
 $(FAULTS)/forbid: private FAULTS_FLAGS = -lseccomp

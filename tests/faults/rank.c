@@ -13,7 +13,11 @@
 #include <unistd.h>
 
 #include "tests/faults/exchange.h"
+#include "tests/faults/generations.h"
 #include "tests/faults/visits.h"
+#include "tests/faults/waiting.h"
+#include "tests/host/job.h"
+#include "tests/host/store_name.h"
 
 enum {
     THREADS = 4,
@@ -135,6 +139,32 @@ static void check_realms(const char *unused __attribute__((unused)))
     check_text(PMIX_RANK_WILDCARD, "host.app", PMIX_APP_INFO, "app 0");
     check_text(PMIX_RANK_WILDCARD, "host.session", PMIX_SESSION_INFO, "session 7");
     check_text(0, "host.rank", NULL, "rank 0");
+}
+
+/* For three apps, under the quirk large-apps. */
+static void check_apps(const char *unused __attribute__((unused)))
+{
+    char text[32];
+    snprintf(text, sizeof(text), "app %u", self.rank * 3 / job_size);
+    check_text(PMIX_RANK_WILDCARD, "host.app", PMIX_APP_INFO, text);
+    pmix_proc_t job = self;
+    job.rank = PMIX_RANK_WILDCARD;
+    for (uint32_t app = 0; app < 3; app++) {
+        pmix_info_t directives[] = {
+            {PMIX_APP_INFO, .value = {PMIX_BOOL, .data.flag = true}},
+            {PMIX_APPNUM, .value = {PMIX_UINT32, .data.uint32 = app * JOB_LARGE_APP_STEP}}};
+        pmix_value_t *value;
+        snprintf(text, sizeof(text), "app %u", app);
+        MUST(PMIx_Get(&job, "host.app", directives, 2, &value));
+        if (value->type != PMIX_STRING || strcmp(value->data.string, text) != 0)
+            errx(WRONG_ANSWER, "host.app is not '%s'", text);
+        PMIX_VALUE_RELEASE(value);
+    }
+}
+
+static void print_store(const char *unused __attribute__((unused)))
+{
+    printf("store %s\n", store_name());
 }
 
 static void store_privately(const char *text)
@@ -327,32 +357,40 @@ static const struct step {
     const char *name;
     void (*take)(const char *argument);
 } steps[] = {
-    {"exchange", exchange},            /* =SIZE, with a collecting fence */
-    {"uneven", exchange_unevenly},     /* =SIZE */
-    {"direct", exchange_directly},     /* =SIZE, as the first exchange */
-    {"group", exchange_in_group},      /* =SIZE */
-    {"orders", exchange_in_own_order}, /* =SIZE */
-    {"put", put_only},                 /* =SIZE */
-    {"collect", collect_and_read_one}, /* =SIZE, after put */
-    {"spare", leave_spare},            /* =BYTES of address space */
-    {"allocate", allocate},            /* =BYTES */
-    {"replace", replace_descriptor},   /* the plugin's */
-    {"replaced", check_replaced},      /* is still open */
-    {"fences", print_fence_statuses},  /* =COUNT */
-    {"visit", visit_jobs},             /* =COUNT */
-    {"reread", reread},                /* the last exchange */
-    {"realms", check_realms},          /* node, app and session keys */
-    {"private", store_privately},      /* =TEXT */
-    {"threads", start_threads},        /* that keep reading the first exchange, or =private */
-    {"strike", strike},                /* =STOP or =KILL */
-    {"resume", resume},                /* after strike=STOP */
-    {"fork", fork_child},              /* =reread, or nothing */
-    {"spawn", spawn_self},             /* =TIMES */
-    {"each", run_shell},               /* =COMMAND */
-    {"once", run_shell_once},          /* =COMMAND, while the other ranks wait */
-    {"finalize", leave_job},           /* as at the end */
-    {"init", join_again},              /* after finalize */
-    {"exit", report},                  /* without finalizing */
+    {"exchange", exchange},                /* =SIZE, with a collecting fence */
+    {"uneven", exchange_unevenly},         /* =SIZE */
+    {"direct", exchange_directly},         /* =SIZE, as the first exchange */
+    {"group", exchange_in_group},          /* =SIZE */
+    {"orders", exchange_in_own_order},     /* =SIZE */
+    {"put", put_only},                     /* =SIZE */
+    {"collect", collect_and_read_one},     /* =SIZE, after put */
+    {"spare", leave_spare},                /* =BYTES of address space */
+    {"allocate", allocate},                /* =BYTES */
+    {"replace", replace_descriptor},       /* the plugin's */
+    {"replaced", check_replaced},          /* is still open */
+    {"fences", print_fence_statuses},      /* =COUNT */
+    {"visit", visit_jobs},                 /* =COUNT */
+    {"reread", reread},                    /* the last exchange */
+    {"realms", check_realms},              /* node, app and session keys */
+    {"apps", check_apps},                  /* with large numbers */
+    {"store", print_store},                /* its name */
+    {"overwrite", overwrite_unread},       /* =SIZE */
+    {"generation", report_generation},     /* that rank 0 maps */
+    {"numbers", put_numbers},              /* for the next two */
+    {"in-threads", wait_in_threads},       /* read them */
+    {"in-callbacks", wait_in_callbacks},   /* read them */
+    {"overtake", overtake_waiting_thread}, /* instead of numbers */
+    {"private", store_privately},          /* =TEXT */
+    {"threads", start_threads},            /* that keep reading the first exchange, or =private */
+    {"strike", strike},                    /* =STOP or =KILL */
+    {"resume", resume},                    /* after strike=STOP */
+    {"fork", fork_child},                  /* =reread, or nothing */
+    {"spawn", spawn_self},                 /* =TIMES */
+    {"each", run_shell},                   /* =COMMAND */
+    {"once", run_shell_once},              /* =COMMAND, while the other ranks wait */
+    {"finalize", leave_job},               /* as at the end */
+    {"init", join_again},                  /* after finalize */
+    {"exit", report},                      /* without finalizing */
 };
 
 static void take_step(char *words)

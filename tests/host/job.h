@@ -15,16 +15,18 @@ enum job_style {
 
 /* Ways in which a registration departs from the regular one. They can be combined. */
 enum job_quirk {
-    JOB_SPARSE = 1,    /* Some ranks have keys that others lack, and some have no data at all. */
-    JOB_COLLIDING = 2, /* The host gives other values than libpmix derives from the maps. */
-    JOB_ALIASES = 4,   /* Nodes have aliases, and the node map uses one. */
-    JOB_ODD_IDS = 8,   /* Node ids are not the positions in the node map. */
-    JOB_REVERSED = 16, /* Ranks come first and in descending order, and realms after the maps. */
-    JOB_MINIMAL = 32   /* Nodes lack PMIX_NODE_SIZE, and apps PMIX_APP_SIZE and PMIX_WDIR. */
+    JOB_SPARSE = 1,     /* Some ranks have keys that others lack, and some have no data at all. */
+    JOB_COLLIDING = 2,  /* The host gives other values than libpmix derives from the maps. */
+    JOB_ALIASES = 4,    /* Nodes have aliases, and the node map uses one. */
+    JOB_ODD_IDS = 8,    /* Node ids are not the positions in the node map. */
+    JOB_REVERSED = 16,  /* Ranks come first and in descending order, and realms after the maps. */
+    JOB_MINIMAL = 32,   /* Nodes lack PMIX_NODE_SIZE, and apps PMIX_APP_SIZE and PMIX_WDIR. */
+    JOB_LARGE_APPS = 64 /* The apps' numbers are JOB_LARGE_APP_STEP apart. */
 };
 
 enum {
-    JOB_SESSION_ID = 7
+    JOB_SESSION_ID = 7,
+    JOB_LARGE_APP_STEP = 200000000,
 };
 
 /* The apps split the ranks evenly, in order. */

@@ -97,6 +97,11 @@ static pmix_rank_t app_leader(const struct job *job, uint32_t app)
     return (app * job->size + job->apps - 1) / job->apps;
 }
 
+static uint32_t app_number(const struct job *job, uint32_t app)
+{
+    return job->quirks & JOB_LARGE_APPS ? app * JOB_LARGE_APP_STEP : app;
+}
+
 static uint32_t node_id(const struct job *job, uint32_t node)
 {
     if (!(job->quirks & JOB_ODD_IDS))
@@ -158,7 +163,7 @@ static void *add_node_keys(void *list, const struct job *job, uint32_t node)
 
 static void *add_app_keys(void *list, const struct job *job, uint32_t app)
 {
-    add_u32(list, PMIX_APPNUM, app);
+    add_u32(list, PMIX_APPNUM, app_number(job, app));
     if (!(job->quirks & JOB_MINIMAL)) {
         add_u32(list, PMIX_APP_SIZE, app_leader(job, app + 1) - app_leader(job, app));
         add_text(list, PMIX_WDIR, "/app%u", app);
@@ -193,7 +198,7 @@ static void *add_rank_keys(void *list, const struct job *job, pmix_rank_t rank, 
     uint32_t app = rank * job->apps / job->size;
     add_rank(list, PMIX_RANK, rank);
     add_rank(list, PMIX_GLOBAL_RANK, rank);
-    add_u32(list, PMIX_APPNUM, app);
+    add_u32(list, PMIX_APPNUM, app_number(job, app));
     add_rank(list, PMIX_APP_RANK, rank - app_leader(job, app));
     add_u16(list, PMIX_LOCAL_RANK, local_rank);
     add_u16(list, PMIX_NODE_RANK, local_rank);

@@ -19,7 +19,8 @@ static const char usage[] =
     "  --layout LAYOUT   block, round-robin, uneven or scattered (block)\n"
     "  --apps N          apps, which split the ranks evenly (1)\n"
     "  --style STYLE     register the job with: arrays, lone (keys) or maps (arrays)\n"
-    "  --quirk QUIRK     sparse, colliding, aliases, odd-ids, reversed or minimal (job.h)\n"
+    "  --quirk QUIRK     sparse, colliding, aliases, odd-ids, reversed, minimal or\n"
+    "                    large-apps (job.h)\n"
     "  --nspace NAME     the job's namespace (job)\n"
     "  --uid N           run ranks and tools with this user and group id; needs root\n"
     "  --tool COMMAND    also run this shell command on each node, not as a rank\n"
@@ -60,8 +61,8 @@ static enum job_style parse_style(const char *text)
 
 static enum job_quirk parse_quirk(const char *text)
 {
-    static const char *const names[] = {"sparse",  "colliding", "aliases",
-                                        "odd-ids", "reversed",  "minimal"};
+    static const char *const names[] = {"sparse",   "colliding", "aliases",   "odd-ids",
+                                        "reversed", "minimal",   "large-apps"};
     for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++)
         if (strcmp(text, names[bit]) == 0)
             return 1 << bit;

@@ -106,6 +106,23 @@ stack_launcher() {
     expect_silence
 }
 
+@test "setups: enable, and Open MPI's embedded PMIx 3.2 keeps ds21 under mpirun and Slurm" {
+    require_stacks
+    start_site
+    start_slurm
+    inside shmstore enable
+    # shellcheck disable=SC2016 # the ranks' shells expand it
+    local files='echo data files $(ls "$PMIX_DSTORE_21_BASE_PATH" | grep -c ^smdataseg)'
+    for launcher in "${MPIRUN[*]}" "${SRUN[*]}"; do
+        read -ra words <<<"$launcher"
+        runs_on hash HIDDEN="job-3.2 && $files" "${words[@]}" hiding-script
+        expect_reports 2 '^data files [1-9]'
+        expect_silence
+        runs_on shmstore HIDDEN="rank-shared && $files" "${words[@]}" hiding-script
+        expect_reports 2 '^data files 0'
+    done
+}
+
 @test "setups: enable, and a PMIx whose hash is a plugin outlives the builds" {
     require_stacks
     start_site
