@@ -136,6 +136,26 @@ void commit(UNUSED unsigned argument)
     record_call("commit", PMIx_Commit());
 }
 
+/* With or without shmstore, ds21 loses values once a key has been overwritten with another size. */
+void commit_same_sizes(unsigned argument)
+{
+    for (const struct key *key = keys; key < keys + key_count; key++)
+        if (key->kind == KEY_CHANGING && key->scope &&
+            (strcmp(key->name, "global") == 0 || one_in(2)))
+            put(key->name, key->scope, value_make_bytes(80));
+    commit(argument);
+}
+
+/* So a rank's values reach the server before the next rank connects. */
+void start_and_commit(unsigned argument)
+{
+    start(argument);
+    for (const struct key *key = keys; key < keys + key_count; key++)
+        if (key->kind == KEY_TYPED && strcmp(key->name, "cpuset") != 0) /* shmem3 crashes on it */
+            put_key(key);
+    commit_same_sizes(argument);
+}
+
 void commit_changes(unsigned argument)
 {
     if (one_in(5))

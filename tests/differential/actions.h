@@ -13,6 +13,8 @@ enum {
 
 /* Each action takes the step's argument, which most ignore. These are in actions.c. */
 void start(unsigned);
+void start_and_commit(unsigned);
+void commit_same_sizes(unsigned);
 void finish(unsigned);
 void put_everything(unsigned);
 void put_changes(unsigned);

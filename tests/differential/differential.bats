@@ -63,6 +63,11 @@ rule_was_needed() {
     grep -E 'were delayed up to [1-9][0-9]* times' <<<"$output"
 }
 
+@test "differential: some ranks use libpmix's own shared store, and connect in every order" {
+    passes mixed 0 1 2 3 4 5 6 7
+    [ "$(grep -cE '^job:[0-5] used (ds21|shmem[23])\.$' <<<"$output")" = 24 ]
+}
+
 @test "unlike hash: an optional get finds what has reached the node" {
     rule_was_needed found
 }

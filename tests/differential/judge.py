@@ -11,6 +11,8 @@ from rules import WRONG, Comparison
 from transcript import (ALL_KEYS, MISS, Get, Store, Stores, entries_of, nspace_of, rank_of,
                         registered_values)
 
+AS_WHEN_OFF = "as-when-off"
+
 
 class Runs(NamedTuple):
     """A line or an answer from each run. The names are those of the runs' folders."""
@@ -32,6 +34,7 @@ class Judge:
     def __init__(self, folder: Path, shown_rule: Optional[str], show_all: bool) -> None:
         self.folder = folder
         self.stores = {run: Stores(folder / run) for run in ("direct", "plain")}
+        self.lines_when_off = self.lines_of("off") if (folder / "off").exists() else []
         self.step = 0
         self.shown_rule = shown_rule
         self.show_all = show_all
@@ -40,6 +43,15 @@ class Judge:
         self.gets = 0
         self.outcomes: Counter[str] = Counter()
         self.kinds_shown: set[tuple[object, ...]] = set()
+
+    def lines_of(self, run: str) -> list[str]:
+        text = (self.folder / run / "transcript").read_text(errors="backslashreplace")
+        return text.removesuffix("\n").split("\n")
+
+    def is_as_when_off(self, get: Get, lines: Runs) -> bool:
+        """libpmix's own shared stores differ from hash in their own ways, which are not ours."""
+        return (get.caller in self.stores["direct"].builtin
+                and self.lines_when_off[get.line - 1:get.line] == [lines.direct] == [lines.plain])
 
     def read_line(self, number: int, lines: Runs) -> None:
         if lines.hash.startswith("get\t"):
@@ -63,7 +75,9 @@ class Judge:
         get = Get(number, caller, proc, owner, key, directives)
         self.gets += 1
         self.model.replay_get(get, answers.hash)
-        if key != ALL_KEYS or not self.judge_lists(get, answers):
+        if self.is_as_when_off(get, lines):
+            self.outcomes[AS_WHEN_OFF] += 1
+        elif key != ALL_KEYS or not self.judge_lists(get, answers):
             self.judge(get, answers)
 
     def judge_lists(self, get: Get, answers: Runs) -> bool:
@@ -135,9 +149,7 @@ class Judge:
         print()
 
     def read_transcripts(self) -> None:
-        transcripts = ((self.folder / run / "transcript").read_text(errors="backslashreplace")
-                       for run in Runs._fields)
-        columns = (text.removesuffix("\n").split("\n") for text in transcripts)
+        columns = map(self.lines_of, Runs._fields)
         for number, lines in enumerate(zip_longest(*columns, fillvalue="(the end)"), 1):
             try:
                 self.read_line(number, Runs(*lines))

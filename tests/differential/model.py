@@ -158,6 +158,10 @@ class Model:
         if self.node_of.get(proc, node) != node:
             self.moved_at[proc] = line
             self.former_node_of[proc] = self.node_of[proc]
+        if node not in self.node_of.values():  # Other nodes' ranks may have committed already.
+            for (owner, key, reached), history in list(self.histories.items()):
+                if reached == ELSEWHERE:
+                    self.histories[owner, key, node].versions += history.versions
         self.node_of[proc] = node
         self.aliases[proc, ":1"] = nspace_of(proc) + ":1"
         self.aliases[proc, "NULL:UNDEF"] = nspace_of(proc) + ":UNDEF"

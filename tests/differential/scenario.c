@@ -1,4 +1,5 @@
-/* scenario FOLDER SCRIPT SEED NODES RANKS_PER_NODE LAYOUT DEPTH RANK_WITHOUT_PLUGIN
+/* scenario FOLDER SCRIPT SEED NODES RANKS_PER_NODE LAYOUT DEPTH RANKS_WITHOUT_PLUGIN
+ * The last argument has a bit for each rank.
  * Every rank, spawned rank and tool runs this program, and plays its part of one script. Given the
  * same answers, the transcript in FOLDER is the same in every run. */
 #include <string.h>
@@ -10,7 +11,7 @@
 #include "tests/differential/scripts.h"
 #include "tests/differential/turns.h"
 #include "tests/host/must.h"
-#include "tests/host/segment.h"
+#include "tests/host/store_name.h"
 
 enum {
     LONGEST_DELAY_US = 4000
@@ -33,7 +34,7 @@ static void record_store(void)
         return;
     FILE *stores = must_have(fopen("stores", "ae"));
     fprintf(stores, "%s:%u\t%u\t%s\t%u\n", scenario.self.nspace, scenario.self.rank, scenario.step,
-            maps_a_segment() ? "segment" : "hash", delays);
+            store_name(), delays);
     fclose(stores);
 }
 
@@ -72,13 +73,13 @@ static void play(const struct step *step)
     free(lines);
 }
 
-static void find_my_part(pmix_rank_t rank_without_plugin)
+static void find_my_part(uint64_t ranks_without_plugin)
 {
     const char *nspace = getenv("PMIX_NAMESPACE");
     scenario.role = !nspace ? TOOL : strcmp(nspace, PARENT_NSPACE) == 0 ? PARENT : CHILD;
     pmix_rank_t rank = atoi(must_have(getenv(nspace ? "PMIX_RANK" : "LAUNCH_NODE")));
     scenario.self = proc_of(scenario.role, rank);
-    if (scenario.role == PARENT && rank == rank_without_plugin)
+    if (scenario.role == PARENT && (ranks_without_plugin >> rank & 1))
         unsetenv("PMIX_MCA_mca_base_component_path");
 }
 
@@ -94,7 +95,7 @@ int main(int argc, char **argv)
                                  .ranks_per_node = atoi(argv[5]),
                                  .layout = layout_named(argv[6]),
                                  .depth = atoi(argv[7])};
-    find_my_part(atoi(argv[8]));
+    find_my_part(strtoull(argv[8], NULL, 10));
     open_shared_files(argv[1]);
     keys_init();
 

@@ -237,16 +237,32 @@ static const struct step fallback[] = {
     {0},
 };
 
+/* Some ranks lack the plugin, and use libpmix's own shared store. */
+static const struct step mixed[] = {
+    EACH(PARENT, start_and_commit),
+    FENCE(PARENT, 0),
+    ASK(PARENT, survey_plainly, PARENT, "after a fence that does not collect"),
+    EACH(PARENT, commit_same_sizes),
+    FENCE(PARENT, FENCE_SUBSET | FENCE_COLLECTS),
+    ASK(PARENT, survey_plainly, PARENT, "after a collecting fence over a subset"),
+    EACH(PARENT, commit_same_sizes),
+    FENCE(PARENT, FENCE_COLLECTS),
+    ASK(PARENT, survey_plainly, PARENT, "after a collecting fence"),
+    EACH(PARENT, delete_some),
+    EACH(PARENT, commit_same_sizes),
+    FENCE(PARENT, FENCE_COLLECTS),
+    ASK(PARENT, survey_plainly, PARENT, "after overwrites, deletions and a collecting fence"),
+    EACH(PARENT, finish),
+    {0},
+};
+
 const struct step *script_named(const char *name)
 {
     static const struct {
         const char *name;
         const struct step *steps;
-    } scripts[] = {{"exchange", exchange},
-                   {"updates", updates},
-                   {"move", move},
-                   {"registration", registration},
-                   {"fallback", fallback}};
+    } scripts[] = {{"exchange", exchange},         {"updates", updates},   {"move", move},
+                   {"registration", registration}, {"fallback", fallback}, {"mixed", mixed}};
     for (size_t i = 0; i < COUNT(scripts); i++)
         if (strcmp(name, scripts[i].name) == 0)
             return scripts[i].steps;

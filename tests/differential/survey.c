@@ -109,6 +109,14 @@ static const struct block brief_blocks[] = {
     {"immediate colour=1", RANK, KEY_WITH_QUALIFIERS, 200},
 };
 
+static const struct block plain_blocks[] = {
+    {"optional", RANK, KEY_CHANGING, 1000},
+    {"optional", RANK | WILDCARD, KEY_TYPED | KEY_HOST, 150},
+    {"plain", RANK, KEY_CHANGING | KEY_TYPED, 100},
+    {"node optional hostname=node1", WILDCARD, KEY_HOST, 100},
+    {"app optional", WILDCARD, KEY_HOST, 100},
+};
+
 /* No put is refreshed here, so that a refresh of another key cannot be made up for. */
 static const struct block registered_refresh_blocks[] = {
     {"refresh immediate", RANK, KEY_HOST, 30},
@@ -413,6 +421,11 @@ void survey_odd_requests(unsigned roles)
 void survey_briefly(unsigned roles)
 {
     survey(brief_blocks, COUNT(brief_blocks), roles);
+}
+
+void survey_plainly(unsigned roles)
+{
+    survey(plain_blocks, COUNT(plain_blocks), roles);
 }
 
 void survey_refreshing_registered_keys(unsigned roles)

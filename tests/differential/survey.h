@@ -21,6 +21,9 @@ void survey_odd_requests(unsigned roles);
 /* A few of each of the usual gets, for jobs of many ranks. */
 void survey_briefly(unsigned roles);
 
+/* Plain gets of single puts and ranks' keys, which libpmix's own shared stores can answer too. */
+void survey_plainly(unsigned roles);
+
 void survey_refreshing_registered_keys(unsigned roles);
 void survey_qualified(unsigned roles);
 void survey_refreshing_qualified(unsigned roles);

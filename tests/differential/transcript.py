@@ -124,12 +124,15 @@ class Stores:
     def __init__(self, folder: Path) -> None:
         self.with_segment: set[str] = set()
         self.on_hash: dict[str, set[int]] = {}  # The steps, for each rank.
+        self.builtin: dict[str, str] = {}  # The store of each rank that has one of libpmix's.
         self.delays = 0
         for line in (folder / "stores").read_text().splitlines():
             proc, step, store, delays = line.split("\t")
             self.delays = max(self.delays, int(delays))
-            if store == "segment":
+            if store == "shmstore":
                 self.with_segment.add(proc)
+            elif store != "hash":
+                self.builtin[proc] = store
             else:
                 self.on_hash.setdefault(proc, set()).add(int(step))
 
