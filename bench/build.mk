@@ -1,7 +1,7 @@
 .PHONY: bench
 
 PRODUCTS += $(BUILD)/bin/get-latency
-BENCH_PROGRAMS := $(BUILD)/bench/mpi-init $(BUILD)/bench/operation-costs
+BENCH_PROGRAMS := $(BUILD)/bench/mpi-init $(BUILD)/bench/operation-costs $(BUILD)/bench/node-cost
 TEST_PROGRAMS += $(BENCH_PROGRAMS)
 
 # LIBSHMSTORE is spelt out, since this file is read before the one that defines it.
@@ -10,7 +10,9 @@ $(BUILD)/bin/get-latency: $(call objects,$(wildcard bench/*.c common/*.c)) \
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ -Wl,-rpath,'$$ORIGIN/../lib' $(PMIX_LIBS) $(COMMON_LIBS) -lm
 
-$(BUILD)/bench/operation-costs: $(call objects,$(wildcard bench/operations/*.c common/*.c) \
+$(BUILD)/bench/operation-costs: $(call objects,$(wildcard bench/operations/*.c))
+$(BUILD)/bench/node-cost: $(call objects,$(wildcard bench/node_cost/*.c))
+$(BUILD)/bench/operation-costs $(BUILD)/bench/node-cost: $(call objects,$(wildcard common/*.c) \
     $(addprefix bench/,fence_data.c fences.c figures.c gets.c host.c info_list.c job.c \
     job_data.c job_data_prrte.c job_data_slurm.c local_ranks.c memory.c run.c stores.c \
     supervise.c timing.c))

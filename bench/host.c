@@ -105,9 +105,9 @@ static void start_rank(pmix_rank_t rank, char *const *command)
          "PMIx_server_setup_fork");
     run->outcome.figures[FIGURE_REGISTER] += (seconds_now() - start) * 1e3;
 
-    int error = run->job.register_only
-                    ? 0
-                    : posix_spawnp(NULL, command[0], NULL, NULL, command, environment);
+    int error = run->job.register_only ? 0
+                                       : posix_spawnp(&run->rank_pids[rank], command[0], NULL, NULL,
+                                                      command, environment);
     if (error)
         fail("cannot start %s (%s)", command[0], strerror(error));
     PMIX_ARGV_FREE(environment);

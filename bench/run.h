@@ -26,6 +26,7 @@ struct run_state {
     char phase[64];     /* completes "timed out while ..." */
     char component[32]; /* that is meant to serve the ranks */
     pid_t server;
+    pid_t rank_pids[MAX_LOCAL_RANKS];
     _Atomic double host_seconds; /* spent so far on playing the other nodes */
     _Atomic double host_cpu_seconds;
     struct cpu_cost cost;

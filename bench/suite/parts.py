@@ -17,7 +17,8 @@ OPEN_MPI_SETTINGS = {
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_btl_tcp_if_include": "lo",
 }
-MPIRUN_PAIRS = 3  # for each of the suite's pairs, since these runs are short and noisy
+PATH_VARIABLE = "PMIX_MCA_mca_base_component_path"
+SHORT_PAIRS = 3  # for each of the suite's pairs, where the runs are short and noisy
 
 
 def describe_machine() -> str:
@@ -64,6 +65,16 @@ class Suite:
     def measure_pair(self, experiment: str, ranks: int, *options: object) -> None:
         for store in self.peer, OURS:
             self.measure(experiment, store, ranks, *options)
+
+    def measure_node(self, experiment: str, name: str, expected: str, settings: list[str],
+                     *arguments: object) -> None:
+        """A run counts only if its ranks were on the expected store."""
+        done = self.execute("env", f"{PATH_VARIABLE}={self.build}/lib/pmix", *settings,
+                            self.build / "bench/node-cost", *arguments)
+        run: Run = json.loads(done.stdout) if done.stdout else {"error": "it printed nothing"}
+        if not run["error"] and run["served_by"] != expected:
+            run["error"] = f"served by {run['served_by']} instead"
+        self.runs.setdefault(experiment, []).append({**run, "name": name})
 
     def launch_options(self, *more: object) -> tuple[object, ...]:
         return "--launch-only", "--local-ranks", self.local_ranks, *more
@@ -127,7 +138,7 @@ def mpirun(suite: Suite) -> None:
     """A time counts only if the job ran on the store that it is filed under."""
     job = "mpirun", "--oversubscribe", "-n", 4, suite.build / "bench/mpi-init", "--exchange"
     wrappers = {suite.peer: (), OURS: (suite.build / "bin/shmstore", "run", "--")}
-    for _ in range(1 if suite.quick else suite.pairs * MPIRUN_PAIRS):
+    for _ in range(1 if suite.quick else suite.pairs * SHORT_PAIRS):
         for store, wrapper in wrappers.items():
             done = suite.execute("timeout", 30, *wrapper, *job)
             figures = json.loads(done.stdout) if done.returncode == 0 and done.stdout else {}
@@ -135,6 +146,28 @@ def mpirun(suite: Suite) -> None:
             if figures.get("ranks_on_shmstore") == (4 if store == OURS else 0):
                 run.update(figures, error=None)
             suite.runs.setdefault("mpirun", []).append(run)
+
+
+def unserved(suite: Suite) -> None:
+    """The ranks do not find the loader, and their server has shmstore off or on."""
+    sides = [(suite.peer, 0), (OURS, 1)]
+    for _ in range(1 if suite.quick else suite.pairs * SHORT_PAIRS):
+        sides.reverse()  # so that neither side always finds the pages that the other has just freed
+        for name, switch in sides:
+            suite.measure_node("unserved", name, suite.peer,
+                               [f"PMIX_MCA_gds_shmstore_enable={switch}"],
+                               suite.standard, min(suite.local_ranks, 16), 128, 0, 0,
+                               "env", "-u", PATH_VARIABLE)
+
+
+def peak(suite: Suite) -> None:
+    few, many = (8, 16) if suite.quick else (256, 4096)
+    jobs = {"peak-small": (few, 8, "16K", 16, "16M"), "peak-large": (many, 8, "16K", 4, "256M"),
+            "peak-partial": (many, 8, "16K", 40, "8M")}
+    for _ in range(suite.pairs):
+        for experiment, job in jobs.items():
+            for store in "hash", OURS:
+                suite.measure_node(experiment, store, store, [f"PMIX_MCA_gds={store}"], *job)
 
 
 def operations(suite: Suite) -> None:
@@ -147,5 +180,6 @@ def operations(suite: Suite) -> None:
 
 PARTS: dict[str, Callable[[Suite], None]] = {
     part.__name__: part
-    for part in (registration, launch, program, scale, gets, shapes, mpirun, operations)
+    for part in (registration, launch, program, scale, gets, shapes, mpirun, unserved, peak,
+                 operations)
 }

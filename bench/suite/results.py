@@ -72,6 +72,9 @@ class Results:
     def speedup(self, experiment: str, figure: Figure) -> Optional[float]:
         return paired_ratio(self.theirs(experiment), self.ours(experiment), figure)
 
+    def cost(self, experiment: str, figure: Figure) -> Optional[float]:
+        return paired_ratio(self.ours(experiment), self.theirs(experiment), figure)
+
     def growth(self, figure: Figure) -> Optional[float]:
         return paired_ratio(self.ours("largest"), self.ours("eighth"), figure)
 

@@ -63,6 +63,15 @@ READERS = [
     Row("The segment after the overwriting fences (MiB)", "readers", "segment_after_mib"),
     Row("Stale reads after those fences (%)", "readers", "stale_reads_percent"),
 ]
+UNSERVED = [
+    Row("The node's peak memory (MiB)", "unserved", "peak_mib"),
+    Row("CPU time of the server and the ranks (ms)", "unserved", "cpu_ms"),
+]
+PEAK = [
+    Row("16 MiB of values, all overwritten by each of 16 fences", "peak-small", "peak_mib"),
+    Row("256 MiB, all overwritten by each of 4 fences", "peak-large", "peak_mib"),
+    Row("256 MiB, of which each of 40 fences overwrites 8 MiB", "peak-partial", "peak_mib"),
+]
 
 
 def number(value: Optional[float]) -> str:
@@ -133,6 +142,8 @@ def make_tables(releases: list[Results]) -> dict[str, str]:
         "scale": ours_alone(OURS, SCALE, releases),
         "gets": comparison("A get and its release (ns)", GETS, releases),
         "readers": ours_alone(OURS, READERS, releases),
+        "unserved": comparison("Ranks without the plugin", UNSERVED, releases, peer="off"),
+        "peak": comparison("The node's peak memory (MiB)", PEAK, releases, peer="hash"),
         "operations": operations(releases),
         "targets": targets(releases),
     }

@@ -26,6 +26,11 @@ class Target(NamedTuple):
                 or (self.at_most is not None and value > self.at_most))
 
 
+def worst_peak(results: Results) -> Optional[float]:
+    ratios = [results.cost(name, "peak_mib") for name in results.runs if name.startswith("peak-")]
+    return max(filter(None, ratios), default=None)
+
+
 TARGETS = [
     Target("Registration, times faster than hash",
            lambda r: r.speedup("register-maps", "register_ms"), at_least=10),
@@ -55,4 +60,10 @@ TARGETS = [
            lambda r: r.speedup("many-keys", "random_ns"), at_least=1),
     Target("A random get with each rank's own key names, times faster than the default store",
            lambda r: r.speedup("own-keys", "random_ns"), at_least=1),
+    Target("Ranks without the plugin: peak memory with shmstore on over off",
+           lambda r: r.cost("unserved", "peak_mib"), at_most=1.2),
+    Target("Ranks without the plugin: CPU time with shmstore on over off",
+           lambda r: r.cost("unserved", "cpu_ms"), at_most=1.2),
+    Target("Peak memory over that of hash, in the worst of the overwriting jobs",
+           worst_peak, at_most=1.25),
 ]
