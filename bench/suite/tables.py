@@ -70,6 +70,7 @@ UNSERVED = [
 PEAK = [
     Row("16 MiB of values, all overwritten by each of 16 fences", "peak-small", "peak_mib"),
     Row("256 MiB, all overwritten by each of 4 fences", "peak-large", "peak_mib"),
+    Row("The same, with one rank on the node", "peak-one-rank", "peak_mib"),
     Row("256 MiB, of which each of 40 fences overwrites 8 MiB", "peak-partial", "peak_mib"),
 ]
 
