@@ -162,8 +162,10 @@ def unserved(suite: Suite) -> None:
 
 def peak(suite: Suite) -> None:
     few, many = (8, 16) if suite.quick else (256, 4096)
-    jobs = {"peak-small": (few, 8, "16K", 16, "16M"), "peak-large": (many, 8, "16K", 4, "256M"),
-            "peak-partial": (many, 8, "16K", 40, "8M"), "peak-one-rank": (many, 1, "16K", 4, "256M")}
+    jobs = {"peak-small": (few, 8, "16K", 16, "16M"),
+            "peak-large": (many, 8, "16K", 4, "256M"),
+            "peak-one-rank": (many, 1, "16K", 4, "256M"),
+            "peak-partial": (many, 8, "16K", 40, "8M")}
     for _ in range(suite.pairs):
         for experiment, job in jobs.items():
             for store in "hash", OURS:

@@ -25,5 +25,5 @@ run_with_fault() {
 
 @test "planted fault: ranks that fall back to hash do not pass" {
     PMIX_MCA_gds_shmstore_max_size=1 run -1 "$BATS_TEST_DIRNAME/run" --script move 0
-    [[ $output == *"These ranks used hash in the direct run: job:0 job:1 job:2 job:3 job:4 job:5"* ]]
+    [[ $output == *"had no segment in the direct run: job:0 job:1 job:2 job:3 job:4 job:5"* ]]
 }
