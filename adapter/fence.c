@@ -171,7 +171,8 @@ static pmix_status_t store_in_place(pmix_buffer_t *data, const char *only_nspace
         return fence.first_failure;
     if (status == PMIX_SUCCESS)
         data->unpack_ptr = data->pack_ptr;
-    return status;
+    /* PMIx 5 tells only one rank that a fence has failed, and the others would read old values. */
+    return status == PMIX_ERR_NOMEM ? PMIX_ERR_TAKE_NEXT_OPTION : status;
 }
 
 /* Stores one rank's part, which libpmix's decoder has found. */
