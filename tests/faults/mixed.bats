@@ -70,6 +70,8 @@ some_fall_back() {
 
 @test "mixed: once shmstore is enabled, a rank or server without a build is not worth a line" {
     export PMIX_MCA_gds_shmstore_enable=1
+    # The other stores are left out, since shmem2 does not pass these steps.
+    export PMIX_MCA_gds=^ds12,ds21,shmem2,shmem3
     install_plugin other
     run -0 --separate-stderr launch --nodes 2 -- sh -c '
         [ $PMIX_RANK != 1 ] || PMIX_MCA_mca_base_component_path=$STAGE/other/plugin
@@ -77,8 +79,7 @@ some_fall_back() {
     lines_like 3 "ranks read: segment"
     lines_like 1 "ranks read: hash"
     [ -z "$stderr" ]
-    # The other stores are left out, since shmem2 does not pass these steps.
-    PMIX_MCA_gds=^ds12,ds21,shmem2,shmem3 PMIX_MCA_mca_base_component_path="$STAGE/other/plugin" \
+    PMIX_MCA_mca_base_component_path="$STAGE/other/plugin" \
         run -0 --separate-stderr launch -- rank exchange=64
     lines_like 2 "ranks read: hash"
     [ -z "$stderr" ]
