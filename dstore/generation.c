@@ -78,8 +78,10 @@ bool ds_generation_copy(const struct ds_generation *generation, int numa_node,
     struct ds_pages pages = {.huge_wanted = takes_huge_pages(numa_node)};
     if (!ds_replica_create(copy, numa_node, error))
         return false;
-    if (ds_replica_resize(copy, generation->replicas->size, error) &&
+    /* Its first size keeps it from getting more pages than the others have. */
+    if (ds_replica_resize(copy, generation->pages.ready, error) &&
         ds_pages_provide(&pages, copy, 1, generation->pages.ready, error) &&
+        ds_replica_resize(copy, generation->replicas->size, error) &&
         ds_replica_seal(copy, error)) {
         memcpy(copy->base, generation->replicas->base, generation->used);
         return true;
