@@ -213,7 +213,11 @@ pmix_status_t register_job_info(struct pmix_peer_t *peer, pmix_buffer_t *reply)
     HOLD_HASH_LOCK;
     if (!PMIX_PEER_IS_TOOL(peer)) {
         struct job *job = job_for(peer->nptr);
-        return job != NULL ? reply_to_rank(job, peer, reply) : PMIX_ERR_NOMEM;
+        if (job != NULL)
+            return reply_to_rank(job, peer, reply);
+        /* With no memory for a record of the job, all its data is in hash. */
+        return take_peer_choice(peer).builtin == 0 ? hash->register_job_info(peer, reply)
+                                                   : PMIX_ERR_NOMEM;
     }
     struct job *job = job_with_segment(peer->nptr->nspace);
     return job == NULL || copy_all_job_data(job) ? hash->register_job_info(peer, reply)
