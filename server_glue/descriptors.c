@@ -20,16 +20,30 @@ static size_t held_by(const struct job *job)
     return job->writer != NULL ? ds_writer_descriptors(job->writer) : 0;
 }
 
+/* PRRTE registers each tool as a job of one local rank, but registers no client for it. */
+static bool awaits_ranks(const struct job *job)
+{
+    if (job->local_size != 1)
+        return true;
+    pmix_rank_info_t *rank;
+    PMIX_LIST_FOREACH(rank, &job->nspace->ranks, pmix_rank_info_t)
+        if (rank->peerid < 0)
+            return true;
+    return false;
+}
+
 static struct demand count_demand(void)
 {
     struct demand demand = {0};
     for (const struct job *job = jobs; job != NULL; job = job->next) {
+        demand.held += held_by(job);
+        if (!awaits_ranks(job))
+            continue;
         size_t connected = MIN(count_ranks(job).connected, job->local_size),
                started = MIN(MAX(job->started_ranks, connected), job->local_size);
         demand.unstarted += job->local_size - started;
         demand.unconnected += started - connected;
         demand.claimed += job->claims_descriptors ? DS_DESCRIPTORS_PER_NUMA_NODE : 0;
-        demand.held += held_by(job);
     }
     return demand;
 }

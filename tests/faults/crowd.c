@@ -46,6 +46,17 @@ static void register_jobs_elsewhere(char *count)
     }
 }
 
+/* PRRTE does this for each prun. */
+static void register_tools(char *count)
+{
+    pmix_info_t size = {PMIX_JOB_SIZE, .value = {PMIX_UINT32, .data.uint32 = 1}};
+    for (int i = atoi(count); i > 0; i--) {
+        pmix_nspace_t nspace;
+        snprintf(nspace, sizeof(nspace), "tool%d", i);
+        MUST(PMIx_server_register_nspace(nspace, 1, &size, 1, NULL, NULL));
+    }
+}
+
 static void set_command(char *text)
 {
     command = text;
@@ -89,6 +100,7 @@ static const struct step {
 } steps[] = {
     {"register", register_job},             /* =RANKS, as job0, job1 and so on */
     {"elsewhere", register_jobs_elsewhere}, /* =COUNT */
+    {"tools", register_tools},              /* =COUNT */
     {"command", set_command},               /* =COMMAND, for the ranks that are started next */
     {"start", start_job},                   /* =NUMBER */
     {"limit", set_limit},                   /* =DESCRIPTORS */

@@ -31,6 +31,11 @@ small_jobs() {
     lines_like 2 "$(grep -m 1 ^descriptors <<<"$output")"
 }
 
+@test "descriptors: none are set aside for tools, which no launcher starts" {
+    PMIX_MCA_gds=shmstore crowd_job limit=256 tools=100 register=4 "$BRIEF" start=0
+    lines_like 4 "ranks read: segment"
+}
+
 @test "descriptors: later jobs leave room for ranks that have yet to be started" {
     check() {
         small_jobs 1 20
