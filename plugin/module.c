@@ -33,9 +33,8 @@ static void explain_missing_server(void)
         say_if_verbose("this process " MESSAGE_NO_SEGMENT ": no server has started this process");
     else
         (is_named && same_release && is_first_rank() ? say : say_if_verbose)(
-            "job %s: no rank has a segment: the server does not run shmstore; run 'shmstore "
-            "enable' "
-            "on every node (or under Slurm, set PMIxEnv in mpi.conf)",
+            "job %s: no rank has a segment: the server does not run shmstore; "
+            "run 'shmstore enable' on every node (or under Slurm, set PMIxEnv in mpi.conf)",
             getenv("PMIX_NAMESPACE"));
 }
 
