@@ -72,21 +72,17 @@ bool ds_generation_seal(struct ds_generation *generation, uint64_t capacity, str
     return true;
 }
 
-/* Pages are provided ahead of need, but not past what is given as the replica's size. */
-static bool provide_exactly(struct ds_replica replica, uint64_t size, struct ds_error *error)
-{
-    struct ds_pages pages = {.huge_wanted = takes_huge_pages(replica.numa_node)};
-    replica.size = size;
-    return ds_pages_provide(&pages, &replica, 1, size, error);
-}
-
 bool ds_generation_copy(const struct ds_generation *generation, int numa_node,
                         struct ds_replica *copy, struct ds_error *error)
 {
+    struct ds_pages pages = {.huge_wanted = takes_huge_pages(numa_node)};
     if (!ds_replica_create(copy, numa_node, error))
         return false;
-    if (ds_replica_resize(copy, generation->replicas->size, error) &&
-        provide_exactly(*copy, generation->pages.ready, error) && ds_replica_seal(copy, error)) {
+    /* Its first size keeps it from getting more pages than the others have. */
+    if (ds_replica_resize(copy, generation->pages.ready, error) &&
+        ds_pages_provide(&pages, copy, 1, generation->pages.ready, error) &&
+        ds_replica_resize(copy, generation->replicas->size, error) &&
+        ds_replica_seal(copy, error)) {
         memcpy(copy->base, generation->replicas->base, generation->used);
         return true;
     }

@@ -64,14 +64,22 @@ int ds_numa_node_for_cpu(enum ds_numa mode, hwloc_topology_t topology, int cpu)
     return has_node(&usable, node) ? node : nearest_usable_node(node, &usable);
 }
 
+/* A shared file has a policy of its own, which mremap does not extend. mbind would not either,
+ * since it skips a mapping that already has the policy. */
+static void replace_policy(void *address, size_t size, int mode, const struct node_set *nodes)
+{
+    mbind(address, size, MPOL_DEFAULT, NULL, 0, 0);
+    mbind(address, size, mode, nodes->words, MAX_NODES + 1, 0);
+}
+
 void ds_place(void *address, size_t size, int numa_node)
 {
     struct node_set nodes = {{0}};
     if (numa_node >= 0) {
         /* Preferred, not bound: a full node must not bring the out-of-memory killer. */
         nodes.words[numa_node / LONG_WIDTH] = 1UL << numa_node % LONG_WIDTH;
-        mbind(address, size, MPOL_PREFERRED, nodes.words, MAX_NODES + 1, 0);
+        replace_policy(address, size, MPOL_PREFERRED, &nodes);
     } else if (numa_node == DS_NODE_INTERLEAVED && get_usable_nodes(&nodes)) {
-        mbind(address, size, MPOL_INTERLEAVE, nodes.words, MAX_NODES + 1, 0);
+        replace_policy(address, size, MPOL_INTERLEAVE, &nodes);
     }
 }

@@ -24,6 +24,13 @@ expect_replicas() {
     expect_replicas
 }
 
+@test "2 nodes: what a large fence adds to a draft is placed like its start" {
+    run -0 in_guest taskset -c 0 "$BUILD/tests/numa/large-batch" 1
+    expect 'length == 2 and all_pages_local'
+    run -0 in_guest taskset -c 0 "$BUILD/tests/numa/large-batch" interleaved
+    expect 'length == 2 and all(interleaved_over([0, 1]))'
+}
+
 @test "2 nodes: with numa=none the same check fails" {
     PMIX_MCA_gds_shmstore_numa=none run_bound_ranks 4
     expect 'bound_to([0, 1]) and (all_pages_local | not) and replicas == 1'
