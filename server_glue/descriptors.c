@@ -58,11 +58,10 @@ static bool are_free(size_t count)
     return ds_free_descriptors(count) == count;
 }
 
-static bool has_room_for_replica(void)
+static size_t need_with_one_more_replica(void)
 {
     struct demand demand = count_demand();
-    return are_free(launchers_need(demand, MOST_PER_RANK) + demand.claimed +
-                    DS_DESCRIPTORS_PER_NUMA_NODE);
+    return launchers_need(demand, MOST_PER_RANK) + demand.claimed + DS_DESCRIPTORS_PER_NUMA_NODE;
 }
 
 /* A launcher that needs more for each rank than the limit could give it fails without us too. So
@@ -91,10 +90,25 @@ static struct job *holder_with_least_loss(void)
     return least;
 }
 
+static size_t held_by_jobs_that_lose_less(const struct job *job)
+{
+    size_t held = 0;
+    for (const struct job *other = jobs; other != NULL; other = other->next)
+        held += loss_of(other) < loss_of(job) ? held_by(other) : 0;
+    return held;
+}
+
+static void give_up_segments_until_free(size_t need)
+{
+    for (struct job *holder; !are_free(need) && (holder = holder_with_least_loss()) != NULL;)
+        give_up_segment(holder, DS_CAUSE_DESCRIPTORS,
+                        "the server needs its file descriptors for a new job");
+}
+
 void make_way_for_ranks(struct job *job)
 {
     job->claims_descriptors = false;
-    if (has_room_for_replica()) {
+    if (are_free(need_with_one_more_replica())) {
         job->claims_descriptors = held_by(job) == 0;
         return;
     }
@@ -103,9 +117,7 @@ void make_way_for_ranks(struct job *job)
     if (!are_free(need + demand.claimed))
         for (struct job *other = jobs; other != NULL; other = other->next)
             other->claims_descriptors = false;
-    for (struct job *holder; !are_free(need) && (holder = holder_with_least_loss()) != NULL;)
-        give_up_segment(holder, DS_CAUSE_DESCRIPTORS,
-                        "the server needs its file descriptors for a new job");
+    give_up_segments_until_free(need);
 }
 
 /* Without the claim, a job's own ranks would count twice under a host such as Slurm, which starts
@@ -114,5 +126,10 @@ bool grant_descriptors(struct job *job)
 {
     bool claimed = job->claims_descriptors;
     job->claims_descriptors = false;
-    return claimed || has_room_for_replica();
+    if (claimed)
+        return true;
+    size_t need = need_with_one_more_replica();
+    if (held_by(job) == 0 && ds_free_descriptors(need) + held_by_jobs_that_lose_less(job) >= need)
+        give_up_segments_until_free(need);
+    return are_free(need);
 }

@@ -10,7 +10,8 @@
  * launch. If there is room beyond it, the job claims the descriptors of its first replica. */
 void make_way_for_ranks(struct job *job);
 
-/* Whether the job's segment may take the descriptors for readers on one more NUMA node. */
+/* Whether the job's segment may take the descriptors for readers on one more NUMA node. For its
+ * first readers, smaller jobs give up their segments if that is enough. */
 bool grant_descriptors(struct job *job);
 
 #endif

@@ -60,6 +60,16 @@ small_jobs() {
     both check
 }
 
+@test "descriptors: where the launcher leaves room for only some segments, a larger job has one" {
+    small_jobs 0 20
+    PMIX_MCA_gds=shmstore crowd_job limit=304 "${small[@]}" register=32 \
+        'command=exec rank exchange=64 each="touch up.$PMIX_NAMESPACE"' start=20 \
+        await=up.job20 "$RELEASE"
+    lines_like 32 "ranks read: segment"
+    grep -qx "ranks read: segment hash" <<<"$output"
+    grep -qx "ranks read: segment segment" <<<"$output"
+}
+
 @test "descriptors: nothing is given up where that cannot help" {
     for ranks in 256 400 1500; do
         PMIX_MCA_gds=shmstore served 2 sh -c 'exec 9>gate && flock 9 && exec crowd "$@"' - \
