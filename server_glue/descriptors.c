@@ -15,11 +15,6 @@ struct demand {
     size_t claimed, held;          /* descriptors of ours */
 };
 
-static size_t held_by(const struct job *job)
-{
-    return job->writer != NULL ? ds_writer_descriptors(job->writer) : 0;
-}
-
 /* PRRTE registers each tool as a job of one local rank, but registers no client for it. */
 static bool awaits_ranks(const struct job *job)
 {
@@ -36,7 +31,7 @@ static struct demand count_demand(void)
 {
     struct demand demand = {0};
     for (const struct job *job = jobs; job != NULL; job = job->next) {
-        demand.held += held_by(job);
+        demand.held += job_descriptors(job);
         if (!awaits_ranks(job))
             continue;
         size_t connected = MIN(count_ranks(job).connected, job->local_size),
@@ -85,7 +80,7 @@ static struct job *holder_with_least_loss(void)
 {
     struct job *least = NULL;
     for (struct job *job = jobs; job != NULL; job = job->next)
-        if (held_by(job) != 0 && (least == NULL || loss_of(job) <= loss_of(least)))
+        if (job_descriptors(job) != 0 && (least == NULL || loss_of(job) <= loss_of(least)))
             least = job;
     return least;
 }
@@ -94,7 +89,7 @@ static size_t held_by_jobs_that_lose_less(const struct job *job)
 {
     size_t held = 0;
     for (const struct job *other = jobs; other != NULL; other = other->next)
-        held += loss_of(other) < loss_of(job) ? held_by(other) : 0;
+        held += loss_of(other) < loss_of(job) ? job_descriptors(other) : 0;
     return held;
 }
 
@@ -109,7 +104,7 @@ void make_way_for_ranks(struct job *job)
 {
     job->claims_descriptors = false;
     if (are_free(need_with_one_more_replica())) {
-        job->claims_descriptors = held_by(job) == 0;
+        job->claims_descriptors = job_descriptors(job) == 0;
         return;
     }
     struct demand demand = count_demand();
@@ -129,7 +124,8 @@ bool grant_descriptors(struct job *job)
     if (claimed)
         return true;
     size_t need = need_with_one_more_replica();
-    if (held_by(job) == 0 && ds_free_descriptors(need) + held_by_jobs_that_lose_less(job) >= need)
+    if (job_descriptors(job) == 0 &&
+        ds_free_descriptors(need) + held_by_jobs_that_lose_less(job) >= need)
         give_up_segments_until_free(need);
     return are_free(need);
 }

@@ -159,7 +159,7 @@ static pmix_namespace_t *next_to_inspect(const char *after, uid_t user)
 static const struct ds_replica *replica_to_inspect(const struct job *job, unsigned index)
 {
     struct ds_error unreported;
-    if (index > 0 || ds_writer_descriptors(job->writer) != 0)
+    if (index > 0 || job_descriptors(job) != 0)
         return ds_writer_replica(job->writer, index);
     ds_replica_destroy(&snapshot);
     return ds_writer_snapshot(job->writer, &snapshot, &unreported) ? &snapshot : NULL;

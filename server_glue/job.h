@@ -70,6 +70,12 @@ void job_put_number(struct job *job, enum table table, uint32_t row, const char 
 void job_remove(struct job *job, enum table table, uint32_t row, const char *key);
 void job_fail(struct job *job, const char *doing, pmix_status_t status);
 
+/* None until the segment has a reader. */
+static inline size_t job_descriptors(const struct job *job)
+{
+    return job->writer != NULL ? ds_writer_descriptors(job->writer) : 0;
+}
+
 static inline struct ds_segment job_segment(const struct job *job)
 {
     return ds_writer_segment(job->writer);

@@ -135,7 +135,7 @@ pmix_status_t pass_on_earlier_puts(struct job *job, builtin_set store)
  * it looks in the ranks' store, so hash must not have an older fence's values. */
 static bool is_left_to_builtin_stores(const struct job *job)
 {
-    bool has_readers = job->writer != NULL && ds_writer_descriptors(job->writer) != 0;
+    bool has_readers = job_descriptors(job) != 0;
     return job->builtin_stores != 0 && !has_readers && !job->has_stored_fence &&
            count_ranks(job).on_builtin_store >= job->local_size;
 }
