@@ -48,9 +48,9 @@ static size_t launchers_need(struct demand demand, size_t per_rank)
     return per_rank * demand.unstarted + demand.unconnected + DS_DESCRIPTOR_RESERVE;
 }
 
-static bool are_free(size_t count)
+static size_t shortage_for(size_t need)
 {
-    return ds_free_descriptors(count) == count;
+    return need - ds_free_descriptors(need);
 }
 
 static size_t need_with_one_more_replica(void)
@@ -73,7 +73,7 @@ static size_t attainable_need(struct demand demand)
 /* A job without ranks here loses least with its segment, and then the smallest. */
 static size_t loss_of(const struct job *job)
 {
-    return job->local_size != 0 ? job->nspace->nprocs : 0;
+    return job->local_size != 0 && !job->failed ? job->nspace->nprocs : 0;
 }
 
 static struct job *holder_with_least_loss(void)
@@ -93,39 +93,37 @@ static size_t held_by_jobs_that_lose_less(const struct job *job)
     return held;
 }
 
-static void give_up_segments_until_free(size_t need)
+static void give_up_descriptors(size_t shortage)
 {
-    for (struct job *holder; !are_free(need) && (holder = holder_with_least_loss()) != NULL;)
+    for (struct job *holder; shortage != 0 && (holder = holder_with_least_loss()) != NULL;) {
+        shortage -= MIN(shortage, job_descriptors(holder));
         give_up_segment(holder, DS_CAUSE_DESCRIPTORS,
                         "the server needs its file descriptors for a new job");
+    }
 }
 
 void make_way_for_ranks(struct job *job)
 {
     job->claims_descriptors = false;
-    if (are_free(need_with_one_more_replica())) {
+    size_t shortage = shortage_for(need_with_one_more_replica());
+    if (shortage <= held_by_jobs_that_lose_less(job)) {
+        give_up_descriptors(shortage);
         job->claims_descriptors = job_descriptors(job) == 0;
         return;
     }
     struct demand demand = count_demand();
     size_t need = attainable_need(demand);
-    if (!are_free(need + demand.claimed))
+    if (shortage_for(need + demand.claimed) != 0)
         for (struct job *other = jobs; other != NULL; other = other->next)
             other->claims_descriptors = false;
-    give_up_segments_until_free(need);
+    give_up_descriptors(shortage_for(need));
 }
 
-/* Without the claim, a job's own ranks would count twice under a host such as Slurm, which starts
- * them where we do not see it. */
+/* Without the claim, a job's own ranks would count twice under Slurm, which starts them where we do
+ * not see it, and under PRRTE, which opens the pipes of all before it starts the first. */
 bool grant_descriptors(struct job *job)
 {
     bool claimed = job->claims_descriptors;
     job->claims_descriptors = false;
-    if (claimed)
-        return true;
-    size_t need = need_with_one_more_replica();
-    if (job_descriptors(job) == 0 &&
-        ds_free_descriptors(need) + held_by_jobs_that_lose_less(job) >= need)
-        give_up_segments_until_free(need);
-    return are_free(need);
+    return claimed || shortage_for(need_with_one_more_replica()) == 0;
 }

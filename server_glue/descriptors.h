@@ -6,12 +6,12 @@
 
 #include "server_glue/job.h"
 
-/* For a job that the host has just given ranks on this node. Gives up segments where that helps the
- * launch. If there is room beyond it, the job claims the descriptors of its first replica. */
+/* For a job that the host has just registered with ranks on this node. Gives up segments where that
+ * helps the launch. If there is room beyond it, or smaller jobs can make some, the job claims the
+ * descriptors of its first replica. */
 void make_way_for_ranks(struct job *job);
 
-/* Whether the job's segment may take the descriptors for readers on one more NUMA node. For its
- * first readers, smaller jobs give up their segments if that is enough. */
+/* Whether the job's segment may take the descriptors for readers on one more NUMA node. */
 bool grant_descriptors(struct job *job);
 
 #endif

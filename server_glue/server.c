@@ -124,14 +124,14 @@ static pmix_status_t register_job(pmix_namespace_t *nspace, pmix_info_t info[], 
     struct job *job = job_for(nspace);
     if (job == NULL)
         return hash->cache_job_info((struct pmix_namespace_t *)nspace, info, count);
-    if (job->local_size != 0)
-        make_way_for_ranks(job);
     /* A size says that hash has data on the job already, from another job's connect for one. */
     pmix_status_t status =
         nspace->nprocs != 0 ? PMIX_ERR_TAKE_NEXT_OPTION : register_into_segment(job, info, count);
     if (status == PMIX_ERR_TAKE_NEXT_OPTION)
         status = hash->cache_job_info((struct pmix_namespace_t *)nspace, info, count);
     flush_or_fall_back(job);
+    if (job->local_size != 0)
+        make_way_for_ranks(job);
     job->registration_ns = ds_now_ns() - start;
     /* Should its ranks come here later, that registration counts as the first. */
     if (job->local_size == 0 && job->writer == NULL)
