@@ -11,3 +11,9 @@ TEST_PROGRAMS += $(BUILD)/tests/cluster/overwrite
 $(BUILD)/tests/cluster/overwrite: $(call objects,tests/cluster/overwrite.c tests/mpi/report.c)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(PMIX_LIBS)
+
+TEST_PROGRAMS += $(BUILD)/tests/cluster/spare_info.so
+
+$(BUILD)/tests/cluster/spare_info.so: $(call objects,tests/cluster/spare_info.c)
+	@mkdir -p $(@D)
+	$(LINK) -shared -o $@ $^

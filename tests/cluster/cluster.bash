@@ -20,7 +20,8 @@ fill_share() {
     SHARE="$BATS_TEST_TMPDIR/share"
     mkdir -p "$SHARE/bin" "$SHARE/etc" "$SHARE/log"
     cp -a "$BUILD"/{bin,lib} "$SHARE"
-    cp "$JOB" "$COUNT_GETS" "$BUILD/tests/cluster/overwrite" "$BATS_TEST_DIRNAME"/rig/* "$SHARE/bin"
+    cp "$JOB" "$COUNT_GETS" "$BUILD"/tests/cluster/{overwrite,spare_info.so} \
+        "$BATS_TEST_DIRNAME"/rig/* "$SHARE/bin"
     cp "$BATS_TEST_DIRNAME"/etc/* "$SHARE/etc"
     chmod -R a+rX "$SHARE"
 }
