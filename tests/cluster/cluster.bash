@@ -31,8 +31,19 @@ start_cluster() {
     await test -e "$SHARE/booted"
 }
 
+# On any store, Slurm 22.05 can leave nodes waiting in a first ring fence that another has finished.
+slurm_lost_first_fence() {
+    grep -qs 'COLL_FENCE_RING state seq=0$' "$SHARE"/log/slurmd.* &&
+        grep -qs 'COLL_FENCE_RING state seq=1$' "$SHARE"/log/slurmd.*
+}
+
 stop_cluster() {
     stop_namespaces
+    if [ -z "${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-}" ] && slurm_lost_first_fence; then
+        echo "# Slurm's first fence hung, so the test runs again" >&3
+        # shellcheck disable=SC2034 # bats reads it
+        BATS_TEST_RETRIES=2
+    fi
     [ -n "${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-}" ] ||
         find "$SHARE/log" -type f -exec tail -n 8 {} +
 }
