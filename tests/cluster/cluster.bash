@@ -39,13 +39,13 @@ slurm_lost_first_fence() {
 
 stop_cluster() {
     stop_namespaces
-    if [ -z "${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-}" ] && slurm_lost_first_fence; then
+    [ -z "${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-}" ] || return 0
+    if slurm_lost_first_fence; then
         echo "# Slurm's first fence hung, so the test runs again" >&3
         # shellcheck disable=SC2034 # bats reads it
         BATS_TEST_RETRIES=2
     fi
-    [ -n "${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-}" ] ||
-        find "$SHARE/log" -type f -exec tail -n 8 {} +
+    find "$SHARE/log" -type f -exec tail -n 8 {} +
 }
 
 # cover FOLDER COPY: the head and the nodes see $SHARE/COPY in place of the folder.

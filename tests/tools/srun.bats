@@ -18,13 +18,8 @@ teardown() {
     stop_cluster
 }
 
-slurm() {
-    inside SLURM_CONF="$SHARED/etc/slurm.conf" SLURM_PMIX_FENCE=ring \
-        setpriv --reuid=alice --regid=alice --clear-groups "$@"
-}
-
 slurm_is_ready() {
-    [ "$(slurm sinfo --noheader --format='%D %t')" = "3 idle" ]
+    [ "$(as_alice sinfo --noheader --format='%D %t')" = "3 idle" ]
 }
 
 start_slurm() {
@@ -36,26 +31,27 @@ SRUN=(srun --quiet --mpi=pmix --nodes=3 --ntasks-per-node=2)
 
 @test "srun: check explains a server that lacks the setting which the ranks have" {
     start_slurm
-    run -1 --separate-stderr slurm shmstore run -- "${SRUN[@]}" shmstore check --json
+    run -1 --separate-stderr as_alice shmstore run -- "${SRUN[@]}" shmstore check --json
     output="$(jq -s . <<<"$output")"
     holds 'length == 1 and (.[0] | .job.server == "slurm" and .job.ran and
         [.problems[].id] == ["server-lacks-shmstore"] and (.problems[0].cure | contains("PMIxEnv")))'
 
-    run -0 --separate-stderr slurm srun --quiet --mpi=none shmstore check --json
+    run -0 --separate-stderr as_alice srun --quiet --mpi=none shmstore check --json
     holds 'any(.notes[]; .id == "srun-without-pmix")'
 }
 
 @test "srun: with PMIxEnv, check passes, the user can dump the job, and get-latency measures it" {
     echo "PMIxEnv=PMIX_MCA_gds=shmstore,hash;$PLUGIN_PATH" >"$SHARE/etc/mpi.conf"
     start_slurm
-    run -0 --separate-stderr slurm "${SRUN[@]}" shmstore check --json
+    run -0 --separate-stderr as_alice "${SRUN[@]}" shmstore check --json
     holds '.ok and .job.server == "slurm" and .job.direct_gets > 0'
 
     # shellcheck disable=SC2016 # the rank's shell expands it
-    run -0 --separate-stderr slurm "${SRUN[@]}" publish 'shmstore dump "$PMIX_NAMESPACE" 5 numbers'
+    run -0 --separate-stderr as_alice "${SRUN[@]}" \
+        publish 'shmstore dump "$PMIX_NAMESPACE" 5 numbers'
     [ "$output" = 'rank 5 remote "numbers" = data_array [1, 2, 3]' ]
 
-    run -0 --separate-stderr slurm "${SRUN[@]}" get-latency --json
+    run -0 --separate-stderr as_alice "${SRUN[@]}" get-latency --json
     holds '.job.ranks == 6 and .job.local_ranks == 2 and
         (.stores[0] | .served_by == "shmstore" and .values_checked_percent == 100)'
 }
@@ -64,12 +60,12 @@ SRUN=(srun --quiet --mpi=pmix --nodes=3 --ntasks-per-node=2)
     echo "PMIxEnv=PMIX_MCA_gds_shmstore_enable=1;$PLUGIN_PATH" >"$SHARE/etc/mpi.conf"
     start_slurm
     inside chown alice "$SHARED/lib/shmstore/${PLUGIN_BUILD##*/}"
-    run -0 --separate-stderr slurm "${SRUN[@]}" job
+    run -0 --separate-stderr as_alice "${SRUN[@]}" job
     expect_on_hash 6
-    run -1 --separate-stderr slurm "${SRUN[@]}" shmstore check --json
+    run -1 --separate-stderr as_alice "${SRUN[@]}" shmstore check --json
     holds 'any(.problems[]; .id == "untrusted-plugin" and (.cause | contains("to user 4242")))'
 
     inside chown root "$SHARED/lib/shmstore/${PLUGIN_BUILD##*/}"
-    run -0 --separate-stderr slurm "${SRUN[@]}" job
+    run -0 --separate-stderr as_alice "${SRUN[@]}" job
     expect_on_shmstore 6
 }
