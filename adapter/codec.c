@@ -96,6 +96,37 @@ pmix_status_t encode_value(const pmix_value_t *value, struct encoded *encoded)
     return status;
 }
 
+static bool is_exact_type(pmix_data_type_t type)
+{
+    switch (type) {
+    case PMIX_STRING:
+    case PMIX_BYTE_OBJECT:
+    case PMIX_COMPRESSED_STRING:
+    case PMIX_PROC:
+    case PMIX_PROC_CPUSET:
+    case PMIX_DEVICE_DIST:
+    case PMIX_ENDPOINT:
+    case PMIX_COORD:
+    case PMIX_GEOMETRY:
+        return true;
+    default:
+        return integer_size(type) != 0;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+bool any_value_encodes_exactly(const pmix_value_t *value)
+{
+    if (value->type != PMIX_DATA_ARRAY)
+        return is_exact_type(value->type);
+    size_t count;
+    const pmix_info_t *infos = infos_in(value, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!any_value_encodes_exactly(&infos[i].value))
+            return false;
+    return count != 0 || (value->data.darray != NULL && is_exact_type(value->data.darray->type));
+}
+
 bool encodes_as(const pmix_value_t *value, struct ds_bytes bytes)
 {
     struct encoded encoded;

@@ -35,6 +35,17 @@ static inline void release_encoded(struct encoded *encoded)
     free(encoded->allocated);
 }
 
+bool any_value_encodes_exactly(const pmix_value_t *value);
+
+/* Whether the value is sure to come out of a segment just as it went in. */
+DS_INLINE bool encodes_exactly(const pmix_value_t *value)
+{
+    /* A registration has a million values of these types. */
+    return value->type == PMIX_UINT32 || value->type == PMIX_UINT16 ||
+           value->type == PMIX_PROC_RANK || value->type == PMIX_STRING ||
+           any_value_encodes_exactly(value);
+}
+
 /* Whether `bytes` are what encode_value makes of the value. */
 bool encodes_as(const pmix_value_t *value, struct ds_bytes bytes);
 
@@ -60,6 +71,11 @@ DS_INLINE pmix_status_t decode_value(struct ds_bytes bytes, pmix_value_t *value)
 /* Both give false for another type, and the first also for a negative number. */
 bool decode_number(struct ds_bytes bytes, uint32_t *number);
 bool decode_text(struct ds_bytes bytes, const char **text);
+
+static inline bool number_in(const pmix_value_t *value, uint32_t *number)
+{
+    return decode_number((struct ds_bytes){&value->data, sizeof(*number), value->type}, number);
+}
 
 /* Does to a value what PMIx_Get does if GET_EXPANDS_STRINGS. */
 pmix_status_t expand_string(pmix_value_t *value);

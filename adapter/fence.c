@@ -13,13 +13,18 @@
 
 static const struct fence_hooks *hooks;
 
+/* Whether a fence has brought values behind an empty part. hash would not have them, and would ask
+ * the host for current ones. So we must not keep them if a later fence fails to replace them. */
+static bool holds_more_than_hash;
+
 struct fence {
     pmix_server_trkr_t *tracker;
     const char *only_nspace; /* or NULL for all */
     pmix_proc_t proc;        /* whose values are being read */
     bool skipped;
     bool only_announcing;
-    pmix_status_t first_failure; /* to store a value */
+    bool has_met_flush;  /* while announcing */
+    bool has_lost_value; /* which could not be stored */
     void *target;
 };
 
@@ -52,85 +57,95 @@ static const char *nspace_of_number(pmix_server_trkr_t *tracker, pmix_rank_t *ra
     return NULL;
 }
 
-static pmix_status_t on_rank(const char *nspace, pmix_rank_t rank, void *context)
+static bool on_rank(const char *nspace, pmix_rank_t rank, void *context)
 {
     struct fence *fence = context;
-    if (nspace == NULL && (nspace = nspace_of_number(fence->tracker, &rank)) == NULL)
-        return PMIX_ERR_NOT_FOUND;
+    if (nspace == NULL)
+        nspace = nspace_of_number(fence->tracker, &rank);
+    if (nspace == NULL || fence->has_met_flush)
+        return false;
     if (strncmp(fence->proc.nspace, nspace, PMIX_MAX_NSLEN) != 0)
         PMIX_LOAD_NSPACE(fence->proc.nspace, nspace);
     fence->proc.rank = rank != PMIX_RANK_UNDEF ? rank : 0; /* as hash has it */
     fence->skipped = fence->only_nspace != NULL && strcmp(fence->only_nspace, nspace) != 0;
-    fence->target = fence->skipped ? NULL : hooks->begin_rank(&fence->proc);
-    return PMIX_SUCCESS;
+    fence->target = NULL;
+    if (!fence->skipped)
+        fence->target = hooks->begin_rank(&fence->proc);
+    return true;
 }
 
 /* The walk goes on after a failure, since the values behind it may have been announced. */
 static void store_and_go_on(struct fence *fence, pmix_kval_t *pair)
 {
-    pmix_status_t status = store_pair(&fence->proc, pair);
-    if (fence->first_failure == PMIX_SUCCESS)
-        fence->first_failure = status;
+    if (store_pair(&fence->proc, pair) != PMIX_SUCCESS)
+        fence->has_lost_value = true;
 }
 
-static pmix_status_t announce(const struct fence *fence, const char *key, pmix_data_type_t type)
+static void announce(struct fence *fence, const char *key, pmix_data_type_t type)
 {
-    /* A deletion is flushed at once, when what follows it has not been stored. */
-    if (type == PMIX_UNDEF)
-        return PMIX_OPERATION_SUCCEEDED;
-    if (fence->target != NULL)
+    /* A deletion or job data is flushed at once, when what follows it has not been stored. */
+    if (type == PMIX_UNDEF ||
+        (type == PMIX_DATA_ARRAY && key_kind(key) & KIND_CONTAINER && !key_is_qualified_value(key)))
+        fence->has_met_flush = true;
+    if (fence->target != NULL && !fence->has_met_flush)
         hooks->announce(fence->target, fence->proc.rank, key);
-    return PMIX_SUCCESS;
 }
 
-static pmix_status_t on_value(const char *key, struct ds_bytes bytes, void *context)
+static void on_value(const char *key, struct ds_bytes bytes, void *context)
 {
     struct fence *fence = context;
-    if (DS_UNLIKELY(fence->only_announcing))
-        return announce(fence, key, bytes.tag);
-    if (fence->skipped || (fence->target != NULL &&
-                           hooks->store_encoded(fence->target, fence->proc.rank, key, bytes)))
-        return PMIX_SUCCESS;
+    if (DS_UNLIKELY(fence->only_announcing)) {
+        announce(fence, key, bytes.tag);
+        return;
+    }
+    if (fence->skipped)
+        return;
+    if (fence->target != NULL) {
+        if (hooks->store_encoded(fence->target, fence->proc.rank, key, bytes))
+            return;
+    }
     pmix_value_t borrowed = {bytes.tag,
                              .data.bo = {bytes.size != 0 ? (char *)bytes.data : NULL, bytes.size}};
     store_and_go_on(fence, &(pmix_kval_t){.key = (char *)key, .value = &borrowed});
-    return PMIX_SUCCESS;
 }
 
 /* A value that fails to unpack is leaked: libpmix may have freed parts of it already. */
-static pmix_status_t on_packed_value(const char *key, struct wire *wire, void *context)
+static bool on_packed_value(const char *key, struct wire *wire, void *context)
 {
     struct fence *fence = context;
     pmix_buffer_t buffer = borrowed_buffer(wire->next, wire->end - wire->next);
     pmix_value_t value = {PMIX_UNDEF};
     pmix_kval_t pair;
+    pmix_status_t status;
     PMIX_CONSTRUCT(&pair, pmix_kval_t);
-    pmix_status_t status = key != NULL
-                               ? unpack_from(pmix_globals.mypeer, &buffer, &value, PMIX_VALUE)
-                               : unpack_from(pmix_globals.mypeer, &buffer, &pair, PMIX_KVAL);
+    if (key != NULL)
+        status = unpack_from(pmix_globals.mypeer, &buffer, &value, PMIX_VALUE);
+    else
+        status = unpack_from(pmix_globals.mypeer, &buffer, &pair, PMIX_KVAL);
     if (status != PMIX_SUCCESS)
-        return status;
+        return false;
     wire->next = (const uint8_t *)buffer.unpack_ptr;
     pmix_kval_t *unpacked =
         key != NULL ? &(pmix_kval_t){.key = (char *)key, .value = &value} : &pair;
     if (fence->only_announcing)
-        status = announce(fence, unpacked->key,
-                          unpacked->value != NULL ? unpacked->value->type : PMIX_UNDEF);
+        announce(fence, unpacked->key,
+                 unpacked->value != NULL ? unpacked->value->type : PMIX_UNDEF);
     else if (!fence->skipped)
         store_and_go_on(fence, unpacked);
     PMIX_VALUE_DESTRUCT(&value);
     PMIX_DESTRUCT(&pair);
-    return status;
+    return true;
 }
 
 static uint8_t *inflate_part(struct wire compressed, size_t *size)
 {
     uint8_t *bytes = NULL;
     size_t length = compressed.end - compressed.next;
-    return length > sizeof(uint32_t) &&
-                   pmix_compress.decompress(&bytes, size, compressed.next, length)
-               ? bytes
-               : NULL;
+    if (length <= sizeof(uint32_t))
+        return NULL;
+    if (!pmix_compress.decompress(&bytes, size, compressed.next, length))
+        return NULL;
+    return bytes;
 }
 
 /* A debugging build packs otherwise, and so do some settings. */
@@ -139,63 +154,127 @@ static bool has_usual_packing(void)
     static const uint8_t usual[] = {2, 0xac, 2};
     pmix_buffer_t buffer;
     PMIX_CONSTRUCT(&buffer, pmix_buffer_t);
-    bool same = pack_for(pmix_globals.mypeer, &buffer, &(size_t){300}, PMIX_SIZE) == PMIX_SUCCESS &&
-                buffer.bytes_used == sizeof(usual) &&
+    pmix_status_t status = pack_for(pmix_globals.mypeer, &buffer, &(size_t){300}, PMIX_SIZE);
+    bool same = status == PMIX_SUCCESS && buffer.bytes_used == sizeof(usual) &&
                 memcmp(buffer.base_ptr, usual, sizeof(usual)) == 0;
     PMIX_DESTRUCT(&buffer);
     return same;
 }
 
-/* Returns PMIX_ERR_TAKE_NEXT_OPTION where libpmix has to decode the data. */
-static pmix_status_t store_in_place(pmix_buffer_t *data, const char *only_nspace,
-                                    pmix_server_trkr_t *tracker)
+/* Data that the parser cannot read counts as damaged, and so does a value that is not stored. */
+static struct fence_summary store_in_place(const struct fence_call *call)
 {
     if (!has_usual_packing())
-        return PMIX_ERR_TAKE_NEXT_OPTION;
+        return (struct fence_summary){.damaged = true};
     struct fence_visitor visitor = {
         .framing = LIBPMIX_SERIES < 600 ? FRAMING_NUMBERED_RANKS : FRAMING_NAMED_RANKS,
-        .collects = LIBPMIX_SERIES < 600 && tracker->collect_type == PMIX_COLLECT_YES,
+        .collects = call->tracker->collect_type == PMIX_COLLECT_YES,
+        .kinds = PMIX_COLLECT_MAX,
         .rank = on_rank,
         .value = on_value,
         .packed_value = on_packed_value,
         .inflate = inflate_part,
     };
-    struct wire wire = {(uint8_t *)data->unpack_ptr, (uint8_t *)data->pack_ptr};
-    /* Whatever ends this walk early ends the next one there too, or later. */
-    if (hooks->wants_announcements())
-        parse_fence(wire, &visitor,
-                    &(struct fence){tracker, .only_nspace = only_nspace, .only_announcing = true});
-    struct fence fence = {tracker, .only_nspace = only_nspace};
-    pmix_status_t status = parse_fence(wire, &visitor, &fence);
-    if (fence.first_failure != PMIX_SUCCESS)
-        return fence.first_failure;
-    if (status == PMIX_SUCCESS)
-        data->unpack_ptr = data->pack_ptr;
-    /* PMIx 5 tells only one rank that a fence has failed, and the others would read old values. */
-    return status == PMIX_ERR_NOMEM ? PMIX_ERR_TAKE_NEXT_OPTION : status;
+    struct wire wire = {(uint8_t *)call->data->unpack_ptr, (uint8_t *)call->data->pack_ptr};
+    struct fence fence = {call->tracker, .only_nspace = call->only_nspace};
+    /* Both walks meet the same damage, so the second stores whatever the first has announced. */
+    if (hooks->wants_announcements()) {
+        struct fence announcing = fence;
+        announcing.only_announcing = true;
+        parse_fence(wire, &visitor, &announcing);
+    }
+    struct fence_summary summary = parse_fence(wire, &visitor, &fence);
+    if (fence.has_lost_value)
+        summary.damaged = true;
+    return summary;
 }
 
-/* Stores one rank's part, which libpmix's decoder has found. */
-static pmix_status_t store_part(pmix_proc_t *proc, pmix_buffer_t *part, int key_format, char **keys)
+static size_t size_of_job(const char *nspace)
 {
-    (void)key_format, (void)keys;
+    pmix_namespace_t *job;
+    PMIX_LIST_FOREACH(job, &pmix_globals.nspaces, pmix_namespace_t)
+        if (job->nspace != NULL && strcmp(job->nspace, nspace) == 0)
+            return job->nprocs;
+    return 0;
+}
+
+/* Whether the fence should have brought the values of more ranks than it has. A group's data comes
+ * in one call for each node. */
+static bool lacks_ranks(const pmix_server_trkr_t *tracker, size_t ranks)
+{
+    if (tracker->type != PMIX_FENCENB_CMD)
+        return false;
+    size_t expected = 0;
+    for (const pmix_proc_t *proc = tracker->pcs; proc < tracker->pcs + tracker->npcs; proc++)
+        expected += proc->rank == PMIX_RANK_WILDCARD ? size_of_job(proc->nspace) : 1;
+    return ranks < expected;
+}
+
+static void forget_participants(const struct fence_call *call)
+{
+    const pmix_server_trkr_t *tracker = call->tracker;
+    for (const pmix_proc_t *proc = tracker->pcs; proc < tracker->pcs + tracker->npcs; proc++)
+        if (call->only_nspace == NULL || strcmp(call->only_nspace, proc->nspace) == 0)
+            hooks->forget(proc);
+}
+
+/* Leaves no value that the fence may have outdated, and that hash would not have either. */
+static void drop_doubtful_values(const struct fence_call *call, struct fence_summary summary)
+{
+    if (call->tracker->collect_type != PMIX_COLLECT_YES)
+        return;
+    if (summary.damaged && (holds_more_than_hash || summary.outruns_libpmix)) {
+        forget_participants(call);
+    } else if (holds_more_than_hash && lacks_ranks(call->tracker, summary.ranks)) {
+        forget_participants(call);
+        store_in_place(call); /* a rank may just have put nothing */
+    }
+}
+
+/* libpmix's own unpacker trusts the key's number, and frees a value that has failed to unpack. */
+static pmix_status_t store_numbered_pair(const pmix_proc_t *proc, pmix_buffer_t *part, char **keys)
+{
+    uint32_t number = UINT32_MAX;
+    pmix_status_t status = unpack_from(pmix_globals.mypeer, part, &number, PMIX_UINT32);
+    if (status != PMIX_SUCCESS)
+        return status;
+    for (size_t i = 0; i <= number; i++)
+        if (keys[i] == NULL)
+            return PMIX_ERR_BAD_PARAM;
+    pmix_value_t value = {PMIX_UNDEF};
+    status = unpack_from(pmix_globals.mypeer, part, &value, PMIX_VALUE);
+    if (status != PMIX_SUCCESS)
+        return status;
+    status = store_pair(proc, &(pmix_kval_t){.key = keys[number], .value = &value});
+    PMIX_VALUE_DESTRUCT(&value);
+    return status;
+}
+
+static pmix_status_t store_named_pair(const pmix_proc_t *proc, pmix_buffer_t *part)
+{
+    pmix_kval_t pair;
+    PMIX_CONSTRUCT(&pair, pmix_kval_t);
+    pmix_status_t status = unpack_from(pmix_globals.mypeer, part, &pair, PMIX_KVAL);
+    if (status != PMIX_SUCCESS)
+        return status;
+    status = store_pair(proc, &pair);
+    PMIX_DESTRUCT(&pair);
+    return status;
+}
+
+/* Stores one rank's part, which libpmix's decoder has found. Only numbered keys have `keys`. */
+static pmix_status_t store_part(pmix_proc_t *proc, pmix_buffer_t *part, char **keys)
+{
     if (proc->rank == PMIX_RANK_UNDEF)
         proc->rank = 0;
     pmix_status_t status = PMIX_SUCCESS;
     while (status == PMIX_SUCCESS && part != NULL && part->unpack_ptr < part->pack_ptr) {
-        pmix_kval_t pair;
-        PMIX_CONSTRUCT(&pair, pmix_kval_t);
-#if LIBPMIX_SERIES < 600
-        status = pmix_gds_base_modex_unpack_kval(key_format, part, keys, &pair);
-#else
-        status = unpack_from(pmix_globals.mypeer, part, &pair, PMIX_KVAL);
-#endif
-        if (status != PMIX_SUCCESS)
-            return status == PMIX_ERR_UNPACK_READ_PAST_END_OF_BUFFER ? PMIX_SUCCESS : status;
-        status = store_pair(proc, &pair);
-        PMIX_DESTRUCT(&pair);
+        if (keys != NULL)
+            status = store_numbered_pair(proc, part, keys);
+        else
+            status = store_named_pair(proc, part);
     }
-    return status;
+    return status == PMIX_ERR_UNPACK_READ_PAST_END_OF_BUFFER ? PMIX_SUCCESS : status;
 }
 
 #if LIBPMIX_SERIES < 600
@@ -204,7 +283,8 @@ static pmix_status_t on_part(pmix_gds_base_ctx_t context, pmix_proc_t *proc,
                              pmix_gds_modex_key_fmt_t key_format, char **keys, pmix_buffer_t *part)
 {
     (void)context;
-    pmix_status_t status = store_part(proc, part, key_format, keys);
+    pmix_status_t status =
+        store_part(proc, part, key_format == PMIX_MODEX_KEY_KEYMAP_FMT ? keys : NULL);
     /* The caller forgets this copy without freeing it. */
     free(part->base_ptr);
     part->base_ptr = NULL;
@@ -220,7 +300,7 @@ static pmix_status_t on_part(pmix_gds_base_ctx_t context, pmix_proc_t *proc,
 
 static pmix_status_t on_part(pmix_proc_t *proc, pmix_buffer_t *part)
 {
-    return store_part(proc, part, 0, NULL);
+    return store_part(proc, part, NULL);
 }
 
 #define STORE_MODEX_PARAMETERS pmix_buffer_t *data, void *tracker
@@ -230,10 +310,10 @@ static pmix_status_t on_part(pmix_proc_t *proc, pmix_buffer_t *part)
 
 #else
 
-static pmix_status_t on_part(pmix_proc_t *proc, pmix_buffer_t *part, uint8_t whole_or_delta)
+static pmix_status_t on_part(pmix_proc_t *proc, pmix_buffer_t *part, uint8_t kind)
 {
-    (void)whole_or_delta; /* either adds to what is there */
-    return store_part(proc, part, 0, NULL);
+    (void)kind; /* every kind adds to what is there */
+    return store_part(proc, part, NULL);
 }
 
 #define STORE_MODEX_PARAMETERS pmix_buffer_t *data, const char *nspace, void *tracker
@@ -257,9 +337,14 @@ static pmix_status_t store_modex(STORE_MODEX_PARAMETERS)
     pmix_status_t status = hooks->begin(&call);
     if (status != PMIX_SUCCESS)
         return status == PMIX_OPERATION_SUCCEEDED ? PMIX_SUCCESS : status;
-    status = store_in_place(data, call.only_nspace, tracker);
-    if (status == PMIX_ERR_TAKE_NEXT_OPTION)
+    struct fence_summary summary = store_in_place(&call);
+    drop_doubtful_values(&call, summary);
+    if (summary.damaged) /* libpmix stores what it can make of it, and gives hash's status */
         status = pmix_gds_base_store_modex(DECODER_ARGUMENTS);
+    else
+        data->unpack_ptr = data->pack_ptr;
+    if (summary.outruns_libpmix)
+        holds_more_than_hash = true;
     hooks->flush();
     return status;
 }
@@ -267,5 +352,6 @@ static pmix_status_t store_modex(STORE_MODEX_PARAMETERS)
 pmix_gds_base_module_store_modex_fn_t fence_decoder(const struct fence_hooks *wanted)
 {
     hooks = wanted;
+    holds_more_than_hash = false;
     return store_modex;
 }

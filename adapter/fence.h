@@ -30,6 +30,9 @@ struct fence_hooks {
     pmix_gds_base_module_store_fn_t store;
     /* Makes visible what has gone into a draft generation. */
     void (*flush)(void);
+    /* Drops the remote puts of that rank, or with PMIX_RANK_WILDCARD of its job, so that a get asks
+     * the host for them. */
+    void (*forget)(const pmix_proc_t *proc);
 };
 
 /* Returns a function for a module's store_modex. It holds hash's lock while it calls the hooks. */

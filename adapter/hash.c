@@ -83,12 +83,98 @@ pmix_status_t hash_fetch_key(const char *nspace, pmix_rank_t rank, pmix_scope_t 
                                       WITH_REALM(.realm = PMIX_REALM_JOB).found = found});
 }
 
+uint32_t hash_job_size(const char *nspace)
+{
+    SCOPED_KVALS(found);
+    hash_fetch_key(nspace, PMIX_RANK_WILDCARD, PMIX_INTERNAL, PMIX_JOB_SIZE, &found);
+    const pmix_value_t *size = last_value(&found);
+    return size != NULL && size->type == PMIX_UINT32 ? size->data.uint32 : 0;
+}
+
+pmix_status_t hash_fetch_in_realm(const char *nspace, enum realm realm, const pmix_info_t *member,
+                                  const char *key, pmix_list_t *found)
+{
+    static const struct {
+        int number;
+        const char *directive;
+    } realms[] = {
+        [REALM_SESSION] = {WITH_REALM(PMIX_REALM_SESSION).directive = PMIX_SESSION_INFO},
+        [REALM_APP] = {WITH_REALM(PMIX_REALM_APP).directive = PMIX_APP_INFO},
+        [REALM_NODE] = {WITH_REALM(PMIX_REALM_NODE).directive = PMIX_NODE_INFO},
+    };
+    pmix_proc_t proc;
+    pmix_info_t directives[2] = {{.value = {PMIX_BOOL, .data.flag = true}}};
+    PMIX_LOAD_PROCID(&proc, nspace, PMIX_RANK_UNDEF);
+    PMIX_LOAD_KEY(directives->key, realms[realm].directive);
+    if (member != NULL)
+        directives[1] = *member;
+    return hash_fetch(&(struct fetch){.peer = (struct pmix_peer_t *)pmix_globals.mypeer,
+                                      .proc = &proc,
+                                      .key = key,
+                                      .qualifiers = directives,
+                                      .count = member != NULL ? 2 : 1,
+                                      .realm = realms[realm].number,
+                                      .found = found});
+}
+
 pmix_status_t hash_store(const char *nspace, pmix_rank_t rank, pmix_scope_t scope, const char *key,
                          pmix_value_t *value)
 {
     pmix_proc_t proc;
     PMIX_LOAD_PROCID(&proc, nspace, rank);
     return original.store(&proc, scope, &(pmix_kval_t){.key = (char *)key, .value = value});
+}
+
+pmix_status_t hash_store_array(const char *nspace, const char *key, pmix_list_t *pairs)
+{
+    pmix_data_array_t array = {PMIX_INFO, 0,
+                               calloc(pmix_list_get_size(pairs), sizeof(pmix_info_t))};
+    if (array.array == NULL)
+        return PMIX_ERR_NOMEM;
+    pmix_kval_t *pair;
+    PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t) {
+        pmix_info_t *info = (pmix_info_t *)array.array + array.size++;
+        PMIX_LOAD_KEY(info->key, pair->key);
+        info->value = *pair->value;
+    }
+    pmix_status_t status = hash_store(nspace, PMIX_RANK_WILDCARD, PMIX_INTERNAL, key,
+                                      &(pmix_value_t){PMIX_DATA_ARRAY, .data.darray = &array});
+    free(array.array);
+    return status;
+}
+
+/* A session holds a key once for each array that has had it. */
+static size_t count_in_session(const char *nspace, const char *key)
+{
+    SCOPED_KVALS(found);
+    hash_fetch_in_realm(nspace, REALM_SESSION, NULL, NULL, &found);
+    size_t count = 0;
+    pmix_kval_t *pair;
+    PMIX_LIST_FOREACH(pair, &found, pmix_kval_t) {
+        size_t size;
+        const pmix_info_t *infos = infos_in(pair->value, &size);
+        count += strcmp(pair->key, key) == 0; /* 4.2 may list them without an array */
+        for (size_t i = 0; i < size; i++)
+            count += strcmp(infos[i].key, key) == 0;
+    }
+    return count;
+}
+
+/* A lone key among a job's packed data takes the place of the first such value, at the end. */
+pmix_status_t hash_replace_session_values(const char *nspace, pmix_list_t *pairs)
+{
+    pmix_buffer_t data;
+    PMIX_CONSTRUCT(&data, pmix_buffer_t);
+    pmix_status_t status = PMIX_SUCCESS;
+    pmix_kval_t *pair;
+    PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t)
+        for (size_t left = count_in_session(nspace, pair->key) ?: 1;
+             left > 0 && status == PMIX_SUCCESS; left--)
+            status = pack_for(pmix_client_globals.myserver, &data, pair, PMIX_KVAL);
+    if (status == PMIX_SUCCESS && data.bytes_used != 0)
+        status = original.store_job_info(nspace, &data);
+    PMIX_DESTRUCT(&data);
+    return status;
 }
 
 pmix_status_t hash_store_encoded(const char *nspace, pmix_rank_t rank, pmix_scope_t scope,
@@ -101,6 +187,14 @@ pmix_status_t hash_store_encoded(const char *nspace, pmix_rank_t rank, pmix_scop
         PMIX_VALUE_DESTRUCT(&value);
     }
     return status;
+}
+
+pmix_status_t hash_store_version(pmix_namespace_t *nspace)
+{
+    pmix_info_t version = {PMIX_BFROPS_MODULE, .value = {PMIX_STRING, .data.string = PMIX_VERSION}};
+    if (nspace->version_stored)
+        return PMIX_SUCCESS;
+    return original.cache_job_info((struct pmix_namespace_t *)nspace, &version, 1);
 }
 
 void hash_expire_reply(pmix_namespace_t *nspace)
@@ -164,18 +258,40 @@ static pmix_status_t on_add_job_data(const char *nspace, pmix_info_t info[], siz
 
 static pmix_status_t on_add_session(uint32_t id, pmix_info_t info[], size_t count)
 {
+    return hooks->add_session(id, info, count, original.add_session);
+}
+
+static pmix_status_t on_accept_update(pmix_buffer_t *update)
+{
+    return hooks->accept_update(update, original.accept_update);
+}
+
+/* Jobs keep a session that has been deleted, so no segment changes. */
+static pmix_status_t on_del_session(uint32_t id)
+{
     HOLD_HASH_LOCK;
-    pmix_status_t status = original.add_session(id, info, count);
-    hooks->session_changed();
-    return status;
+    return original.del_session(id);
+}
+
+/* It reads only the job's values and the session, which a server's hash always has. */
+static pmix_status_t on_pack_update(struct pmix_peer_t *peer, pmix_buffer_t *update)
+{
+    HOLD_HASH_LOCK;
+    return original.pack_update(peer, update);
 }
 
 static void wrap_updates(pmix_gds_base_module_t *module)
 {
-    if (module->add_job_data != NULL)
+    if (module->add_job_data != NULL && hooks->add_job_data != NULL)
         module->add_job_data = on_add_job_data;
-    if (module->add_session != NULL)
+    if (module->add_session != NULL && hooks->add_session != NULL)
         module->add_session = on_add_session;
+    if (module->accept_update != NULL && hooks->accept_update != NULL)
+        module->accept_update = on_accept_update;
+    if (module->del_session != NULL)
+        module->del_session = on_del_session;
+    if (module->pack_update != NULL)
+        module->pack_update = on_pack_update;
 }
 
 static void drop_updates(pmix_gds_base_module_t *module)
@@ -226,8 +342,7 @@ void hash_wrap(const struct hooks *wanted)
         module->accept_kvs_resp = on_accept;
     if (hooks->fence != NULL)
         module->store_modex = fence_decoder(hooks->fence);
-    if (hooks->add_job_data != NULL)
-        wrap_updates(module);
+    wrap_updates(module);
 }
 
 void hash_unwrap(void)

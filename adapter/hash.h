@@ -4,6 +4,7 @@
 #define ADAPTER_HASH_H
 
 #include "adapter/fence.h"
+#include "adapter/schema.h"
 
 /* A copy of the module from before we changed it. */
 extern pmix_gds_base_module_t *const hash;
@@ -26,6 +27,14 @@ static inline bool fetch_has_directive(const struct fetch *request, const char *
     for (size_t i = 0; i < request->count; i++)
         if (PMIX_CHECK_KEY(&request->qualifiers[i], key))
             return true;
+    return false;
+}
+
+static inline bool fetch_is_optional(const struct fetch *request)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (PMIX_CHECK_KEY(&request->qualifiers[i], PMIX_OPTIONAL))
+            return PMIX_INFO_TRUE(&request->qualifiers[i]);
     return false;
 }
 
@@ -67,10 +76,12 @@ struct hooks {
 
     const struct fence_hooks *fence;
 
-    /* On PMIx 7, a host adds to a job in `add`, which is to be called with the same arguments. */
+    /* PMIx 7 has these too. Each is to make the same call of the function that it is given. */
     pmix_status_t (*add_job_data)(const char *nspace, pmix_info_t info[], size_t count,
                                   pmix_status_t (*add)(const char *, pmix_info_t[], size_t));
-    void (*session_changed)(void);
+    pmix_status_t (*add_session)(uint32_t id, pmix_info_t info[], size_t count,
+                                 pmix_status_t (*add)(uint32_t, pmix_info_t[], size_t));
+    pmix_status_t (*accept_update)(pmix_buffer_t *update, pmix_status_t (*accept)(pmix_buffer_t *));
 };
 
 /* libpmix calls hash on more threads than its own, and our fetches may write to it. So every hook
@@ -102,8 +113,19 @@ static inline pmix_status_t hash_fetch_rank(const char *nspace, pmix_rank_t rank
     return hash_fetch_key(nspace, rank, scope, NULL, found);
 }
 
-/* Appends what hash sends every client of that job, less the data of each rank. */
+/* Returns zero if hash does not know the job. */
+uint32_t hash_job_size(const char *nspace);
+
+/* For a node, an app or the session. `member` names it, or is NULL for the process's own. */
+pmix_status_t hash_fetch_in_realm(const char *nspace, enum realm realm, const pmix_info_t *member,
+                                  const char *key, pmix_list_t *found);
+
+/* Appends what hash sends every client of that job, less the data of each rank. The job must have
+ * some value of its own, or hash prints an error. */
 pmix_status_t hash_fetch_common_data(pmix_namespace_t *nspace, pmix_list_t *pairs);
+
+/* Gives the job the value that libpmix gives it when its first rank connects, if none has yet. */
+pmix_status_t hash_store_version(pmix_namespace_t *nspace);
 
 /* Call it after each reply to a rank that connects. hash keeps its packed reply until the last
  * local rank has one, and would miss that moment if some ranks got theirs from us. */
@@ -114,6 +136,12 @@ pmix_status_t hash_accept(pmix_buffer_t *reply, pmix_list_t *passed);
 /* The value stays the caller's. */
 pmix_status_t hash_store(const char *nspace, pmix_rank_t rank, pmix_scope_t scope, const char *key,
                          pmix_value_t *value);
+
+/* Stores the pairs as the array of a node, an app or a session. */
+pmix_status_t hash_store_array(const char *nspace, const char *key, pmix_list_t *pairs);
+
+/* For a rank, and for keys that imply the session. Before PMIx 7, an array cannot change those. */
+pmix_status_t hash_replace_session_values(const char *nspace, pmix_list_t *pairs);
 
 pmix_status_t hash_store_encoded(const char *nspace, pmix_rank_t rank, pmix_scope_t scope,
                                  const char *key, struct ds_bytes bytes);

@@ -36,11 +36,25 @@ bool append_entry(const struct ds_entry *entry, void *list)
     return status == PMIX_SUCCESS || status == PMIX_ERR_UNKNOWN_DATA_TYPE;
 }
 
+pmix_kval_t *find_kval(pmix_list_t *list, const char *key)
+{
+    pmix_kval_t *pair;
+    PMIX_LIST_FOREACH(pair, list, pmix_kval_t)
+        if (strcmp(pair->key, key) == 0)
+            return pair;
+    return NULL;
+}
+
 void clear_kvals(pmix_list_t *list)
 {
     pmix_list_item_t *item;
     while ((item = pmix_list_remove_first(list)) != NULL)
         PMIX_RELEASE(item);
+}
+
+void destruct_kvals(pmix_list_t *list)
+{
+    PMIX_LIST_DESTRUCT(list);
 }
 
 pmix_status_t pack_for(pmix_peer_t *peer, pmix_buffer_t *buffer, const void *item,
@@ -81,4 +95,12 @@ const pmix_info_t *infos_in(const pmix_value_t *value, size_t *count)
     const pmix_data_array_t *array = value->type == PMIX_DATA_ARRAY ? value->data.darray : NULL;
     *count = array != NULL && array->type == PMIX_INFO ? array->size : 0;
     return *count != 0 ? array->array : NULL;
+}
+
+bool repeats_key(const pmix_info_t infos[], size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(infos[i].key, infos[index].key) == 0)
+            return true;
+    return false;
 }

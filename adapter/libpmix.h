@@ -59,6 +59,10 @@ enum {
         LIBPMIX_SERIES >= 600 ? PMIX_ERR_DATA_VALUE_NOT_FOUND : PMIX_ERR_NOT_FOUND,
 };
 
+#if LIBPMIX_SERIES < 700
+#define PMIX_DEL_REMOTE PMIX_SCOPE_UNDEF /* for code that only a deletion reaches */
+#endif
+
 /* Gives the scope whose values `scope` deletes, or PMIX_SCOPE_UNDEF if it is an ordinary one. */
 static inline pmix_scope_t deleted_scope(pmix_scope_t scope)
 {

@@ -15,6 +15,9 @@
 /* What setup_fork tells a rank: "SOCKET:TOKEN", with the token in hex. */
 #define ADDRESS_VARIABLE "PMIX_SHMSTORE_ADDRESS"
 
+/* For tests: with it, a server compares hash with its segments after each change. */
+#define AUDIT_VARIABLE "PMIX_SHMSTORE_AUDIT"
+
 /*
  * PMIx 3 takes that variable for its whole search path, and cannot start unless SYS_DEFAULT is one
  * of the entries. Later releases warn of such an entry. They also split the value at each ';' into

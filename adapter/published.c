@@ -20,6 +20,14 @@ bool find_in_table(struct ds_segment segment, enum table table, uint32_t row, co
            find_by_id(segment, table, row, id, bytes, scratch) == DS_FOUND;
 }
 
+bool is_in_table(struct ds_segment segment, enum table table, uint32_t row, const char *key,
+                 const pmix_value_t *value)
+{
+    struct ds_bytes bytes;
+    uint32_t scratch;
+    return find_in_table(segment, table, row, key, &bytes, &scratch) && encodes_as(value, bytes);
+}
+
 bool find_next_row(struct ds_segment segment, enum table table, const char *key, uint32_t *row)
 {
     struct ds_key_id id;

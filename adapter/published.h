@@ -46,6 +46,10 @@ DS_INLINE enum ds_result find_published(struct ds_segment segment, pmix_rank_t r
 bool find_in_table(struct ds_segment segment, enum table table, uint32_t row, const char *key,
                    struct ds_bytes *bytes, uint32_t *scratch);
 
+/* Whether that row has the key with just this value. */
+bool is_in_table(struct ds_segment segment, enum table table, uint32_t row, const char *key,
+                 const pmix_value_t *value);
+
 /* Looks from *row on. Returns false if no such row has the key. */
 bool find_next_row(struct ds_segment segment, enum table table, const char *key, uint32_t *row);
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "adapter/codec.h"
+#include "adapter/kval.h"
 
 static const struct {
     const char *key;
@@ -37,11 +38,58 @@ uint8_t key_kind(const char *key)
     return kind;
 }
 
+static struct unit unit_of_array(const char *key, const pmix_value_t *value)
+{
+    size_t count;
+    const pmix_info_t *first = infos_in(value, &count);
+    struct unit unit = {UNIT_ANY, .is_array = true};
+    if (strcmp(key, PMIX_NODE_INFO_ARRAY) == 0)
+        unit.kind = UNIT_NODE;
+    else if (strcmp(key, PMIX_APP_INFO_ARRAY) == 0)
+        unit.kind = UNIT_APP;
+    else if (strcmp(key, PMIX_SESSION_INFO_ARRAY) == 0)
+        unit.kind = UNIT_SESSION;
+    else if (strcmp(key, PMIX_PROC_DATA) == 0 && count > 0 && HAS_KEY(first, PMIX_RANK) &&
+             first->value.type == PMIX_PROC_RANK && PMIX_RANK_IS_VALID(first->value.data.rank))
+        unit = (struct unit){UNIT_RANK, true, first->value.data.rank};
+    return unit;
+}
+
+struct unit unit_of_value(pmix_rank_t rank, const char *key, const pmix_value_t *value)
+{
+    uint8_t kind = key_kind(key);
+    if (kind & KIND_CONTAINER && value != NULL && !key_is_qualified_value(key))
+        return unit_of_array(key, value);
+    if (rank != PMIX_RANK_WILDCARD)
+        return (struct unit){UNIT_RANK, .rank = rank};
+    if (value != NULL && (strcmp(key, PMIX_NODE_MAP) == 0 || strcmp(key, PMIX_PROC_MAP) == 0))
+        return (struct unit){.kind = UNIT_ANY};
+    return (struct unit){.kind = kind & KIND_REALM};
+}
+
 bool find_number(struct ds_segment segment, enum table table, uint32_t row, const char *key,
                  uint32_t *number)
 {
     struct ds_bytes bytes;
     return ds_lookup(segment, table, row, key, &bytes) == DS_FOUND && decode_number(bytes, number);
+}
+
+uint32_t session_id(struct ds_segment segment)
+{
+    uint32_t id;
+    return find_number(segment, TABLE_INDEX, INDEX_JOB, PMIX_SESSION_ID, &id) ? id : NO_ID;
+}
+
+uint32_t node_revision(struct ds_segment segment)
+{
+    uint32_t count;
+    return find_number(segment, TABLE_INDEX, INDEX_JOB, INDEX_NODE_REVISION, &count) ? count : 0;
+}
+
+uint32_t node_count(struct ds_segment segment)
+{
+    uint32_t limit = ds_row_limit(segment, TABLE_INDEX);
+    return limit > INDEX_FIRST_NODE ? limit - INDEX_FIRST_NODE : 0;
 }
 
 struct id_name id_name(uint32_t id)
@@ -81,8 +129,7 @@ bool find_named_node(struct ds_segment segment, const pmix_info_t infos[], size_
         if (PMIX_CHECK_KEY(&infos[i], PMIX_HOSTNAME))
             return name->type == PMIX_STRING && find_node(segment, name->data.string, NO_ID, row);
         if (PMIX_CHECK_KEY(&infos[i], PMIX_NODEID))
-            return decode_number((struct ds_bytes){&name->data, sizeof(id), name->type}, &id) &&
-                   find_node(segment, NULL, id, row);
+            return number_in(name, &id) && find_node(segment, NULL, id, row);
     }
     return find_node(segment, unnamed, NO_ID, row);
 }

@@ -21,7 +21,7 @@ enum table {
 
 enum {
     INDEX_NODE_ROWS, /* a host's name, or id_name(), gives its row in TABLE_NODE */
-    INDEX_JOB,       /* PMIX_SESSION_ID, and INDEX_RANK_COUNT */
+    INDEX_JOB,       /* PMIX_SESSION_ID, INDEX_RANK_COUNT and INDEX_NODE_REVISION */
     INDEX_COLUMNS,   /* a key gives the column of its values for all ranks: see column.h */
     INDEX_COUNTS,    /* for shmstore ls: the two below, and the ranks of each of fallback_causes */
     INDEX_APP_ROWS,  /* id_name() of an app's number gives its row, unless they are the same */
@@ -30,6 +30,7 @@ enum {
 };
 
 #define INDEX_RANK_COUNT "ranks"
+#define INDEX_NODE_REVISION "node_revision" /* goes up after each change to the nodes */
 #define COUNT_OF_LOCAL_RANKS "local_ranks"
 #define COUNT_OF_ATTACHED "attached"
 #define NO_ID UINT32_MAX /* of a node, app or session, as in libpmix */
@@ -51,6 +52,23 @@ enum {
 
 uint8_t key_kind(const char *key);
 
+/* The part of a job's data that hash changes when it takes a value. */
+struct unit {
+    enum {
+        UNIT_JOB = REALM_JOB,
+        UNIT_SESSION = REALM_SESSION,
+        UNIT_APP = REALM_APP,
+        UNIT_NODE = REALM_NODE,
+        UNIT_RANK,
+        UNIT_ANY,
+    } kind;
+    bool is_array; /* which names its rank, node, app or session */
+    pmix_rank_t rank;
+};
+
+/* The value is NULL for a deletion. */
+struct unit unit_of_value(pmix_rank_t rank, const char *key, const pmix_value_t *value);
+
 /* libpmix passes a qualified value under this key, in an array with its qualifiers. */
 static inline bool key_is_qualified_value(const char *key)
 {
@@ -59,6 +77,11 @@ static inline bool key_is_qualified_value(const char *key)
 
 /* For a pmix_info_t, whose array is always longer than the literal. */
 #define HAS_KEY(info, literal) (memcmp((info)->key, literal, sizeof(literal)) == 0)
+
+static inline bool names_node(const pmix_info_t *info)
+{
+    return HAS_KEY(info, PMIX_HOSTNAME) || HAS_KEY(info, PMIX_NODEID);
+}
 
 static inline bool key_is_reserved(const char *key)
 {
@@ -76,6 +99,12 @@ DS_INLINE bool resolve_key(struct ds_segment segment, struct ds_name name, struc
 
 bool find_number(struct ds_segment segment, enum table table, uint32_t row, const char *key,
                  uint32_t *number);
+
+/* Gives NO_ID if the job's session has no id. */
+uint32_t session_id(struct ds_segment segment);
+
+uint32_t node_revision(struct ds_segment segment);
+uint32_t node_count(struct ds_segment segment);
 
 struct id_name {
     char text[sizeof("#4294967295")];

@@ -55,13 +55,23 @@ bool report_fallback(const struct ds_error *error)
     return told;
 }
 
+static bool has_own_value(const struct gate *gate, pmix_rank_t rank, struct ds_name key,
+                          const pmix_value_t **value)
+{
+    const struct attachment *attachment =
+        (const void *)((const char *)gate - offsetof(struct attachment, gate));
+    const struct owner_entry *entry = other_owner(&attachment->ownership, rank, key);
+    *value = entry != NULL && entry->owner == OWNER_RANK ? &entry->value : NULL;
+    return entry != NULL;
+}
+
 void name_attachment(struct attachment *attachment, const char *nspace, pmix_rank_t rank)
 {
     PMIX_LOAD_PROCID(&attachment->self, nspace, rank);
     attachment->nspace_size = strlen(attachment->self.nspace) + 1;
     attachment->node_row = NO_ID;
-    attachment->has_job_info = attachment->hash_has_all_nodes = false;
-    attachment->hash_has_apps = attachment == &own_attachment; /* from its job data */
+    attachment->has_job_info = false;
+    attachment->gate = (struct gate){attachment->self.nspace, .has_own_value = has_own_value};
     attachment->unread_reply = PMIX_RANK_INVALID;
 }
 
@@ -71,7 +81,7 @@ bool attach_own(struct ds_error *error)
     const char *nspace = getenv("PMIX_NAMESPACE"), *rank = getenv("PMIX_RANK"),
                *address = offered_address();
     if (nspace == NULL || rank == NULL || address == NULL || !parse_address(address))
-        return ds_fail(error, "its environment is not as the server set it");
+        return ds_fail(error, DS_CAUSE_SYSTEM, "its environment is not as the server set it");
     name_attachment(&own_attachment, nspace, (pmix_rank_t)strtoul(rank, NULL, 10));
     attached_pid = getpid();
 
@@ -81,7 +91,7 @@ bool attach_own(struct ds_error *error)
     if (ds_handover_ask(server_socket, &request, ATTACH_TIMEOUT_MS, &reply, &mailbox, NULL,
                         error)) {
         if (mailbox < 0)
-            return ds_fail(error, "%s",
+            return ds_fail(error, DS_CAUSE_SYSTEM, "%s",
                            *reply.text != '\0' ? reply.text
                                                : "the server has no rank of this user");
         if (ds_reader_open(&own_attachment.reader, mailbox, server_token, error))
@@ -96,6 +106,9 @@ void detach(struct attachment *attachment)
     attachment->direct = false;
     ds_reader_close(&attachment->reader);
     clear_ownership(&attachment->ownership);
+    attachment->rank_count = 0;
+    free(attachment->ranks_read);
+    attachment->ranks_read = NULL;
 }
 
 bool attach_other(struct attachment *attachment)

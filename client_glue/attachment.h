@@ -2,6 +2,7 @@
 #ifndef CLIENT_GLUE_ATTACHMENT_H
 #define CLIENT_GLUE_ATTACHMENT_H
 
+#include "adapter/gate.h"
 #include "client_glue/ownership.h"
 #include "dstore/reader.h"
 
@@ -14,16 +15,14 @@ struct attachment {
     size_t nspace_size;        /* with its NUL */
     pmix_proc_t self;          /* the namespace, and this process's rank in it if it has one */
 
-    /* For other jobs: see other_jobs.h. */
-    _Atomic(struct attachment *) next;
-    atomic_bool *ranks_read;
+    atomic_uchar *ranks_read; /* a bit for each rank whose puts hash would hold: see kept_puts.h */
     uint32_t rank_count;
+    _Atomic(struct attachment *) next; /* see other_jobs.h */
 
     /* The rest is guarded by hash's lock. */
-    bool has_asked;           /* for the segment */
-    bool has_job_info;        /* which a rank is sent when it connects */
-    bool hash_has_apps;       /* and the session */
-    bool hash_has_all_nodes;  /* hash takes long over them, so they are copied once */
+    bool has_asked;    /* for the segment */
+    bool has_job_info; /* which a rank is sent when it connects */
+    struct gate gate;
     pmix_rank_t unread_reply; /* whose reply was dropped, until libpmix has fetched from it */
 };
 
@@ -45,10 +44,19 @@ static inline bool is_own_nspace(const char *nspace)
     return *nspace == '\0' || strcmp(nspace, own_attachment.self.nspace) == 0;
 }
 
-static inline void mark_rank_read(struct attachment *attachment, pmix_rank_t rank)
+/* Relaxed: a get that races with the fallback may as well have come after it. */
+DS_INLINE bool was_rank_read(const struct attachment *attachment, pmix_rank_t rank)
 {
-    if (rank < attachment->rank_count)
-        attachment->ranks_read[rank] = true;
+    return rank < attachment->rank_count &&
+           atomic_load_explicit(&attachment->ranks_read[rank / CHAR_BIT], memory_order_relaxed) &
+               1U << rank % CHAR_BIT;
+}
+
+DS_INLINE void mark_rank_read(struct attachment *attachment, pmix_rank_t rank)
+{
+    if (DS_UNLIKELY(!was_rank_read(attachment, rank) && rank < attachment->rank_count))
+        atomic_fetch_or_explicit(&attachment->ranks_read[rank / CHAR_BIT], 1U << rank % CHAR_BIT,
+                                 memory_order_relaxed);
 }
 
 /* The server counts the ranks that fall back. Returns false if it could not be told. */

@@ -6,9 +6,9 @@
 #include "adapter/pending_gets.h"
 #include "adapter/published.h"
 #include "adapter/rank_workarounds.h"
-#include "client_glue/copy_to_hash.h"
 #include "client_glue/direct_get.h"
 #include "client_glue/fetch.h"
+#include "client_glue/kept_puts.h"
 #include "client_glue/other_jobs.h"
 #include "client_glue/server_data.h"
 #include "client_glue/watch.h"
@@ -47,12 +47,23 @@ static void explain_fallback(const struct use *use, const struct ds_error *error
 {
     const pmix_proc_t *self = &use->job->self;
     bool by_server = *error->text == '\0';
-    if (!by_server && !report_fallback(error) && is_first_local_rank(use))
+    bool server_knows = by_server;
+    if (!by_server)
+        server_knows = report_fallback(error);
+    if (!server_knows && is_first_local_rank(use))
         say("job %s on %s: rank %u and perhaps others use hash: %s; %s", self->nspace,
             pmix_globals.hostname, self->rank, error->text, fallback_causes[error->cause].cure);
     else
         say_if_verbose("%s:%u uses hash: %s", self->nspace, self->rank,
                        by_server ? "the server has given up the segment" : error->text);
+}
+
+/* Copies all that hash would hold without a segment. It has another job's job data already. */
+static bool copy_for_fallback(struct attachment *job, struct ds_segment segment)
+{
+    if (job == &own_attachment && !gate_copy_job_data(&job->gate, segment))
+        return false;
+    return keep_puts(job, segment);
 }
 
 /* From here on, hash alone answers for the namespace. */
@@ -85,7 +96,8 @@ static struct use use_nspace(const char *nspace)
         return use;
     if (!hold_segment(use.job, &held))
         use.status = PMIX_ERR_NOMEM;
-    else if ((use.mapping = held.mapping) != NULL && !held.live)
+    use.mapping = held.mapping;
+    if (use.mapping != NULL && !held.live)
         fall_back_to_hash(&use, &held.error);
     return use;
 }
@@ -143,6 +155,16 @@ static void on_mailbox_news(struct attachment *job, bool closed)
     }
 }
 
+/* For job data that the server sends after the rank has connected. */
+static void follow_job_info(struct use *use, const pmix_buffer_t *data)
+{
+    if (use->mapping == NULL || use->job != &own_attachment)
+        return;
+    struct comparison comparison = start_comparison(use);
+    compare_job_info(&comparison, data);
+    fall_back_unless(!comparison.failed, use);
+}
+
 static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
 {
     if (nspace == NULL) /* the server has replied with an error */
@@ -154,15 +176,21 @@ static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
         use.job->has_job_info = true;
         if (use.mapping != NULL && start_watching(on_mailbox_news))
             watch_mailbox(use.job);
+        if (use.mapping != NULL)
+            fall_back_unless(follow_reads(use.job, hash_job_size(nspace)), &use);
         use.job->direct = wants_direct_get && use.mapping != NULL && status == PMIX_SUCCESS;
         return use.status != PMIX_SUCCESS ? use.status : status;
     }
-    if (use.mapping != NULL && use.job == &own_attachment) {
-        struct comparison comparison = start_comparison(&use);
-        compare_job_info(&comparison, data);
-        fall_back_unless(!comparison.failed, &use);
-    }
+    follow_job_info(&use, data);
     return use.status != PMIX_SUCCESS ? use.status : hash->store_job_info(nspace, data);
+}
+
+static pmix_status_t accept_update(pmix_buffer_t *update, pmix_status_t (*accept)(pmix_buffer_t *))
+{
+    HOLD_HASH_LOCK;
+    USE_NSPACE(use, "");
+    follow_job_info(&use, update);
+    return use.status != PMIX_SUCCESS ? use.status : accept(update);
 }
 
 /* Returns false if hash need not take the array, as when a refresh brings the job's data again. */
@@ -172,8 +200,8 @@ static bool follow_array(struct use *use, pmix_rank_t rank, const pmix_kval_t *p
     compare_pair(&comparison, rank, pair->key, pair->value);
     if (comparison.differs && !handling_server_message()) {
         struct ds_error error;
-        ds_set_error_of(&error, FALLBACK_PRIVATE_ARRAY, "the program has stored a %s of its own",
-                        pair->key);
+        ds_set_error(&error, FALLBACK_PRIVATE_ARRAY, "the program has stored a %s of its own",
+                     pair->key);
         fall_back_to_hash(use, &error);
     } else {
         fall_back_unless(!comparison.failed, use);
@@ -223,6 +251,8 @@ static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kva
         else if (!follow_array(&use, proc->rank, pair))
             return use.status;
     }
+    if (deleted_scope(scope) != PMIX_SCOPE_UNDEF)
+        delete_kept_put(proc, pair);
     pmix_status_t status = use.status != PMIX_SUCCESS ? use.status : hash->store(proc, scope, pair);
     if (status != PMIX_SUCCESS && follows_owners(&use) && pair->key != NULL)
         fall_back_unless(take_from_segment(&use.job->ownership, proc->rank, pair->key, NULL, scope),
@@ -235,12 +265,14 @@ static pmix_status_t fetch_in_rank(const struct fetch *request)
     /* These scopes hold only our own puts. A commit takes any failure here for having none. */
     if (PMIX_RANK_IS_VALID(request->proc->rank) &&
         (request->scope == PMIX_LOCAL || request->scope == PMIX_REMOTE))
-        return hash_fetch(request);
+        return fetch_with_kept_puts(request);
     if (!is_own_nspace(request->proc->nspace))
         attach_other_job(request->proc->nspace);
     USE_NSPACE(use, request->proc->nspace);
+    if (use.status != PMIX_SUCCESS)
+        return use.status;
     if (use.mapping == NULL)
-        return use.status != PMIX_SUCCESS ? use.status : hash_fetch(request);
+        return fetch_with_kept_puts(request);
     if (use.job->unread_reply == request->proc->rank)
         use.job->unread_reply = PMIX_RANK_INVALID;
     pmix_status_t status = fetch_with_segment(use.job, use.mapping->segment, request);
@@ -270,6 +302,7 @@ static pmix_status_t accept_reply(pmix_buffer_t *reply, pmix_list_t *passed)
          * can make up for that once, so the reply is dropped only if a single get is waiting. */
         if (!comparison.differs && !comparison.failed && !several_gets_pending()) {
             use.job->unread_reply = comparison.rank;
+            mark_rank_read(use.job, comparison.rank);
             return PMIX_SUCCESS;
         }
         fall_back_unless(!comparison.failed, &use);
@@ -303,6 +336,7 @@ void client_start(bool direct_get, bool trace)
         .store = store,
         .fetch = fetch,
         .accept = accept_reply,
+        .accept_update = accept_update,
     };
     const pmix_proc_t *self = &own_attachment.self;
     struct ds_error error;

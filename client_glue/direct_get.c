@@ -19,10 +19,11 @@ DS_INLINE pmix_status_t get_plain(struct attachment *job, struct ds_segment segm
                                   pmix_value_t **value)
 {
     uint32_t scratch;
-    struct request request = {job, segment, &scratch, .rank = rank};
+    struct request request = {job, segment, &scratch, .rank = rank, .optional = optional};
     struct result result;
     if (DS_UNLIKELY(!read_user_key(&request, key)))
         return PASS_ON;
+    note_read(&request);
     return conclude(look_up_for_rank(&request, &result), &result, optional, value);
 }
 
@@ -41,6 +42,9 @@ __attribute__((noinline)) static pmix_status_t get_reserved(struct attachment *j
         return PASS_ON;
     enum outcome outcome = OUTCOME_FOUND;
     if (request.key.kind == REALM_JOB) {
+        request.optional = optional;
+        request.qualified = false;
+        note_read(&request);
         outcome = look_up_for_rank(&request, &result);
     } else if (!find_on_own_node(&request, &result)) {
         clear_directives(&request);
@@ -91,9 +95,11 @@ __attribute__((noinline)) static pmix_status_t get_otherwise(const pmix_proc_t *
 static pmix_status_t direct_get(const pmix_proc_t *proc, const char key[], const pmix_info_t info[],
                                 size_t count, pmix_value_t **value)
 {
-    struct ds_thread *self;
     if (DS_UNLIKELY(!own_attachment.direct || proc == NULL || key == NULL || value == NULL ||
-                    (info == NULL && count != 0) || (self = ds_epoch_enter()) == NULL))
+                    (info == NULL && count != 0)))
+        return get_otherwise(proc, key, info, count, value);
+    struct ds_thread *self = ds_epoch_enter();
+    if (DS_UNLIKELY(self == NULL))
         return get_otherwise(proc, key, info, count, value);
 
     pmix_status_t status = try_get(proc, key, info, count, value);

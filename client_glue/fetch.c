@@ -3,7 +3,6 @@
 #include "adapter/kval.h"
 #include "adapter/qualified.h"
 #include "adapter/rank_workarounds.h"
-#include "client_glue/copy_to_hash.h"
 #include "client_glue/lookup.h"
 
 static bool return_entry(const struct ds_entry *entry, void *ownership)
@@ -41,9 +40,9 @@ static bool means_own_put(const struct attachment *job, struct ds_segment segmen
 static pmix_status_t ask_hash(struct attachment *job, struct ds_segment segment,
                               const struct fetch *fetch)
 {
-    return follow_refresh(job, segment, fetch) && copy_for_fetch(job, segment, fetch)
-               ? fetch_from_copies(fetch)
-               : PMIX_ERR_NOMEM;
+    if (!follow_refresh(job, segment, fetch) || !gate_before_fetch(&job->gate, segment, fetch))
+        return PMIX_ERR_NOMEM;
+    return fetch_from_copies(fetch);
 }
 
 static pmix_status_t fetch_qualified(const struct request *request, const struct fetch *fetch)
@@ -92,7 +91,8 @@ static bool list_rank(const struct request *request, const struct fetch *fetch)
 pmix_status_t fetch_with_segment(struct attachment *job, struct ds_segment segment,
                                  const struct fetch *fetch)
 {
-    mark_rank_read(job, fetch->proc->rank);
+    if (job != &own_attachment)
+        mark_rank_read(job, fetch->proc->rank);
     if (means_own_put(job, segment, fetch)) {
         struct fetch own = *fetch;
         own.proc = &job->self;
@@ -100,12 +100,17 @@ pmix_status_t fetch_with_segment(struct attachment *job, struct ds_segment segme
             return PMIX_SUCCESS;
     }
     struct request request = {job, segment, &(uint32_t){0}, .rank = fetch->proc->rank};
+    bool has_key = fetch->key != NULL && read_key(&request, fetch->key);
+    request.optional = fetch_is_optional(fetch);
+    request.qualified = fetch_is_qualified(fetch);
+    if (has_key)
+        note_read(&request);
     if (fetch->scope != PMIX_SCOPE_UNDEF ||
         !read_directives(&request, fetch->qualifiers, fetch->count))
         return ask_hash(job, segment, fetch);
     if (fetch->key == NULL)
         return list_rank(&request, fetch) ? PMIX_SUCCESS : ask_hash(job, segment, fetch);
-    if (!read_key(&request, fetch->key))
+    if (!has_key)
         return ask_hash(job, segment, fetch);
     if (request.qualified)
         return fetch_qualified(&request, fetch);

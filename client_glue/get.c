@@ -67,6 +67,7 @@ pmix_status_t get_anything(struct attachment *job, const struct ds_mapping *mapp
     start_request(&request, job, mapping->segment, &scratch, rank);
     if (!read_directives(&request, info, count) || !read_key(&request, key))
         return PASS_ON;
+    note_read(&request);
     return DS_UNLIKELY(request.is_static) ? get_static(&request, info, count, value)
                                           : get_requested(&request, info, count, value);
 }
@@ -84,7 +85,8 @@ static pmix_status_t get_in_nspace(const pmix_proc_t *proc, const char *key,
     struct ds_mapping *mapping = job != NULL && job->direct ? ds_reader_live(&job->reader) : NULL;
     pmix_status_t status = PASS_ON;
     if (mapping != NULL) {
-        mark_rank_read(job, proc->rank);
+        if (job != &own_attachment)
+            mark_rank_read(job, proc->rank);
         status = get_anything(job, mapping, proc->rank, key, info, count, value);
     }
     *unknown = job == NULL || !job->direct;

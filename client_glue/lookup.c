@@ -4,9 +4,7 @@
 
 static bool find_session(struct ds_segment segment, uint32_t wanted)
 {
-    uint32_t id;
-    return wanted == NO_ID ||
-           (find_number(segment, TABLE_INDEX, INDEX_JOB, PMIX_SESSION_ID, &id) && id == wanted);
+    return wanted == NO_ID || wanted == session_id(segment);
 }
 
 static bool find_own_node(const struct request *request, uint32_t *row)

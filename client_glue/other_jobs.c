@@ -1,7 +1,6 @@
 #include "client_glue/other_jobs.h"
 
-#include "adapter/hash.h"
-#include "client_glue/copy_to_hash.h"
+#include "client_glue/kept_puts.h"
 #include "client_glue/watch.h"
 
 enum {
@@ -24,8 +23,11 @@ struct attachment *find_other_job(const char *nspace)
 struct attachment *add_other_job(const char *nspace)
 {
     struct attachment *job = find_other_job(nspace);
-    if (job != NULL || (job = calloc(1, sizeof(*job))) == NULL)
+    if (job != NULL)
         return job;
+    job = calloc(1, sizeof(*job));
+    if (job == NULL)
+        return NULL;
     name_attachment(job, nspace, NO_RANK);
     job->reader.mailbox = -1;
     job->ownership.has_noted_keys = job->ownership.all_keys_noted = true;
@@ -38,7 +40,6 @@ static void destroy_job(struct ds_retired *retired)
 {
     struct attachment *job = (struct attachment *)retired;
     detach(job);
-    free(job->ranks_read);
     free(job);
 }
 
@@ -74,24 +75,10 @@ void end_other_job(struct attachment *job)
     struct held_segment held;
     job->direct = false;
     if (hold_segment(job, &held) && held.mapping != NULL) {
-        copy_for_fallback(job, held.mapping->segment);
+        keep_puts(job, held.mapping->segment);
         ds_mapping_release(held.mapping);
     }
     forget_other_job(job->self.nspace);
-}
-
-/* Returns zero if hash does not know the job. */
-static uint32_t size_in_hash(const char *nspace)
-{
-    pmix_list_t found;
-    PMIX_CONSTRUCT(&found, pmix_list_t);
-    hash_fetch_key(nspace, PMIX_RANK_WILDCARD, PMIX_INTERNAL, PMIX_JOB_SIZE, &found);
-    uint32_t size = 0;
-    pmix_kval_t *pair;
-    PMIX_LIST_FOREACH(pair, &found, pmix_kval_t)
-        size = pair->value->type == PMIX_UINT32 ? pair->value->data.uint32 : 0;
-    PMIX_LIST_DESTRUCT(&found);
-    return size;
 }
 
 void attach_other_job(const char *nspace)
@@ -104,11 +91,12 @@ void attach_other_job(const char *nspace)
     if ((job != NULL && job->has_asked) || segments == MAX_SEGMENTS ||
         own_attachment.reader.current == NULL)
         return;
-    uint32_t size = size_in_hash(nspace);
-    if (size == 0 || (job = add_other_job(nspace)) == NULL)
+    uint32_t size = hash_job_size(nspace);
+    job = size != 0 ? add_other_job(nspace) : NULL;
+    if (job == NULL)
         return;
     job->has_asked = true;
-    if ((job->ranks_read = calloc(size, sizeof(*job->ranks_read))) == NULL || !attach_other(job))
+    if (!follow_reads(job, size) || !attach_other(job))
         return;
     /* No thread reads it before `direct` is set. */
     if (!watch_mailbox(job)) {
@@ -116,6 +104,5 @@ void attach_other_job(const char *nspace)
         return;
     }
     segments++;
-    job->rank_count = size;
     job->direct = own_attachment.direct;
 }

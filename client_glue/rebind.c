@@ -179,7 +179,7 @@ bool rebind(const char *name, const void *inside, void *replacement, void **orig
     void *function = handle != NULL ? dlsym(handle, name) : NULL;
     if (function == NULL || dladdr1(function, &info, (void **)&symbol, RTLD_DL_SYMENT) == 0 ||
         symbol == NULL || strcmp(info.dli_sname, name) != 0)
-        return ds_fail(error, "%s is not in a shared library", name);
+        return ds_fail(error, DS_CAUSE_SYSTEM, "%s is not in a shared library", name);
     *original = function;
 
     struct search search = {.original = (uintptr_t)function, .symbol_value = &symbol->st_value};
@@ -187,7 +187,7 @@ bool rebind(const char *name, const void *inside, void *replacement, void **orig
         !overwrite(search.symbol_value, (uintptr_t)replacement - library->l_addr,
                    search.symbol_protection)) {
         *original = NULL;
-        return ds_fail(error, "rebinding %s: %m", name);
+        return ds_fail(error, DS_CAUSE_SYSTEM, "rebinding %s: %m", name);
     }
 
     dl_iterate_phdr(find_slots, &search);
@@ -204,7 +204,7 @@ bool rebind(const char *name, const void *inside, void *replacement, void **orig
             struct ds_error *error)
 {
     (void)inside, (void)replacement, (void)original;
-    return ds_fail(error, "%s can be rebound only on x86-64 and aarch64", name);
+    return ds_fail(error, DS_CAUSE_SYSTEM, "%s can be rebound only on x86-64 and aarch64", name);
 }
 
 #endif

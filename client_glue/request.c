@@ -18,12 +18,10 @@ static bool select_member(struct request *request, enum realm realm)
 
 static bool select_by_id(struct request *request, enum realm realm, const pmix_value_t *id)
 {
-    struct ds_bytes bytes = {&id->data, sizeof(uint32_t), id->type};
     uint32_t former = request->selected == realm ? request->id : NO_ID;
     bool first = select_member(request, realm);
     /* PMIx_Get repeats the caller's app or session number when it fetches. */
-    return decode_number(bytes, &request->id) &&
-           (first || (former != NO_ID && former == request->id));
+    return number_in(id, &request->id) && (first || (former != NO_ID && former == request->id));
 }
 
 bool read_directive(struct request *request, const pmix_info_t *info)
@@ -41,8 +39,10 @@ bool read_directive(struct request *request, const pmix_info_t *info)
     }
     if (HAS_KEY(info, PMIX_GET_POINTER_VALUES))
         return true; /* every release allocates a stored value all the same */
-    if (HAS_KEY(info, PMIX_GET_STATIC_VALUES))
-        return request->is_static = is_set(info);
+    if (HAS_KEY(info, PMIX_GET_STATIC_VALUES)) {
+        request->is_static = is_set(info);
+        return request->is_static;
+    }
     if (HAS_KEY(info, PMIX_DATA_SCOPE)) {
         request->scope = info->value.data.scope;
         return info->value.type == PMIX_SCOPE;

@@ -81,6 +81,14 @@ DS_INLINE bool read_key(struct request *request, const char *key)
            resolve_key(request->segment, request->name, &request->key);
 }
 
+/* Under hash, a get of a put that is not optional brings all of that rank's puts into the cache. */
+DS_INLINE void note_read(const struct request *request)
+{
+    if (!request->optional &&
+        (request->key.tables & (1U << TABLE_REMOTE | 1U << TABLE_LOCAL) || request->qualified))
+        mark_rank_read(request->job, request->rank);
+}
+
 /* As read_key, for a key that is not reserved. It also starts to load what the rank has put. */
 DS_INLINE bool read_user_key(struct request *request, const char *key)
 {

@@ -36,16 +36,13 @@ static void compare_array(struct comparison *comparison, const char *key, const 
                           size_t count)
 {
     enum table table;
-    uint32_t row, scratch;
+    uint32_t row;
     bool has_row = count > 0 && find_row(comparison->segment, key, infos, &table, &row);
     comparison->differs |= !has_row;
     for (size_t i = has_row; i < count; i++) {
-        struct ds_bytes published;
-        bool names_node = has_row && table == TABLE_NODE && key_kind(infos[i].key) & KIND_IDENTITY;
-        if (!names_node &&
-            !(has_row &&
-              find_in_table(comparison->segment, table, row, infos[i].key, &published, &scratch) &&
-              encodes_as(&infos[i].value, published)))
+        bool is_identity = has_row && table == TABLE_NODE && key_kind(infos[i].key) & KIND_IDENTITY;
+        if (!is_identity && !(has_row && is_in_table(comparison->segment, table, row, infos[i].key,
+                                                     &infos[i].value)))
             note_difference(comparison, infos[i].key);
     }
 }
@@ -68,17 +65,30 @@ static bool is_published(struct ds_segment segment, pmix_rank_t rank, const char
            encodes_as(value, published);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 void compare_pair(struct comparison *comparison, pmix_rank_t rank, const char *key,
                   const pmix_value_t *value)
 {
+    if (comparison->job->ownership.all_keys_noted) {
+        comparison->differs = true;
+        return;
+    }
     size_t count;
     const pmix_info_t *infos = infos_in(value, &count);
-    if (comparison->job->ownership.all_keys_noted)
-        comparison->differs = true;
-    else if (key_kind(key) & KIND_CONTAINER && !key_is_qualified_value(key))
+    if (strcmp(key, PMIX_JOB_INFO_ARRAY) == 0) {
+        comparison->differs = true; /* only hash knows whether it takes one here */
+        for (size_t i = 0; i < count; i++)
+            compare_pair(comparison, PMIX_RANK_WILDCARD, infos[i].key, &infos[i].value);
+        return;
+    }
+    if (key_kind(key) & KIND_CONTAINER && !key_is_qualified_value(key))
         compare_array(comparison, key, infos, count);
     else if (!is_published(comparison->segment, rank, key, value))
         note_difference(comparison, key);
+    /* hash merges a node's values into what it has. Any other value just replaces the former. */
+    if (comparison->differs && unit_of_value(rank, key, value).kind == UNIT_NODE &&
+        !gate_before_store(&comparison->job->gate, comparison->segment, rank, key, value))
+        comparison->failed = true;
 }
 
 static bool unpack(pmix_buffer_t *buffer, void *item, pmix_data_type_t type)

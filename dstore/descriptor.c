@@ -20,9 +20,9 @@ bool ds_descriptor_affordable(int fd, struct ds_error *error)
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
         (rlim_t)fd + DS_DESCRIPTOR_RESERVE >= limit.rlim_cur)
-        return ds_fail_of(error, DS_CAUSE_DESCRIPTORS,
-                          "too few file descriptors are left (ulimit -n is %llu)",
-                          (unsigned long long)limit.rlim_cur);
+        return ds_fail(error, DS_CAUSE_DESCRIPTORS,
+                       "too few file descriptors are left (ulimit -n is %llu)",
+                       (unsigned long long)limit.rlim_cur);
     return true;
 }
 

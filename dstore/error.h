@@ -2,6 +2,7 @@
 #ifndef DSTORE_ERROR_H
 #define DSTORE_ERROR_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,17 +16,22 @@ enum ds_cause {
     DS_CAUSES /* the store's users number their own causes from here */
 };
 
+/* For a failed call that opens a descriptor. */
+static inline enum ds_cause ds_cause_of(int error_number)
+{
+    return error_number == EMFILE ? DS_CAUSE_DESCRIPTORS : DS_CAUSE_SYSTEM;
+}
+
 struct ds_error {
     char text[252];
     uint32_t cause;
 };
 
 /* Takes printf's format, %m included. */
-void ds_set_error_of(struct ds_error *error, uint32_t cause, const char *format, ...)
+void ds_set_error(struct ds_error *error, uint32_t cause, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-#define ds_set_error(error, ...) ds_set_error_of(error, DS_CAUSE_SYSTEM, __VA_ARGS__)
-#define ds_fail_of(...) (ds_set_error_of(__VA_ARGS__), false)
+/* For `return ds_fail(...)`. */
 #define ds_fail(...) (ds_set_error(__VA_ARGS__), false)
 
 #endif

@@ -35,7 +35,7 @@ struct ds_generation *ds_generation_create(const struct ds_generation_plan *plan
 {
     struct ds_generation *generation = calloc(1, sizeof(*generation));
     if (generation == NULL) {
-        ds_set_error(error, "out of memory");
+        ds_set_error(error, DS_CAUSE_SYSTEM, "out of memory");
     } else if (!set_up(generation, plan, error)) {
         ds_generation_destroy(generation);
         generation = NULL;

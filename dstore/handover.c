@@ -15,16 +15,17 @@ bool ds_request_parse(const void *message, size_t size, struct ds_request *reque
                       struct ds_error *error)
 {
     if (size < offsetof(struct ds_request, operation))
-        return ds_fail(error, "the request is malformed");
+        return ds_fail(error, DS_CAUSE_SYSTEM, "the request is malformed");
     memcpy(request, message, size < sizeof(*request) ? size : sizeof(*request));
     if (request->magic == DS_MAGIC && request->format != DS_FORMAT)
-        return ds_fail(error, "the server has segment format %u, and the client format %u",
-                       DS_FORMAT, request->format);
+        return ds_fail(error, DS_CAUSE_SYSTEM,
+                       "the server has segment format %u, and the client format %u", DS_FORMAT,
+                       request->format);
     if (request->magic != DS_MAGIC || size != sizeof(*request) || request->operation < DS_ATTACH ||
         request->operation > DS_REPORT ||
         memchr(request->error.text, '\0', sizeof(request->error.text)) == NULL ||
         memchr(request->nspace, '\0', sizeof(request->nspace)) == NULL)
-        return ds_fail(error, "the request is malformed");
+        return ds_fail(error, DS_CAUSE_SYSTEM, "the request is malformed");
     return true;
 }
 
@@ -109,5 +110,5 @@ bool ds_handover_ask(const char *name, struct ds_request *request, int timeout_m
             return true;
     }
     errno = cause == EAGAIN ? ETIMEDOUT : cause;
-    return ds_fail(error, "asking the server's hand-over socket: %m");
+    return ds_fail(error, ds_cause_of(errno), "asking the server's hand-over socket: %m");
 }

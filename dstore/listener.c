@@ -57,11 +57,12 @@ bool ds_listener_open(struct ds_listener *listener, ds_admit_fn admit, ds_serve_
         .poll_fd = -1, .socket = -1, .stranger = -1, .admit = admit, .serve = serve};
     for (unsigned i = 0; i < DS_MAX_WAITING; i++)
         listener->waiting[i].fd = -1;
-    bool ok = (start_listening(listener) || ds_fail(error, "opening the hand-over socket: %m")) &&
-              ds_descriptor_affordable(listener->poll_fd, error);
-    if (!ok)
-        ds_listener_close(listener);
-    return ok;
+    if (!start_listening(listener))
+        ds_set_error(error, ds_cause_of(errno), "opening the hand-over socket: %m");
+    else if (ds_descriptor_affordable(listener->poll_fd, error))
+        return true;
+    ds_listener_close(listener);
+    return false;
 }
 
 /* The connections that are still queued go with the socket, and any of them may be a stranger's. */
@@ -111,13 +112,15 @@ static bool answer(const struct ds_listener *listener, struct ds_connection conn
 
 static void keep_waiting(struct ds_listener *listener, struct ds_connection connection)
 {
-    unsigned place = listener->oldest++ % DS_MAX_WAITING;
+    /* In a shortage one peer may still wait. Its connect has woken us, often before it can send. */
     struct ds_error unreported;
+    unsigned place = 0;
+    if (ds_descriptor_affordable(connection.fd, &unreported))
+        place = listener->oldest++ % DS_MAX_WAITING;
     if (listener->waiting[place].fd >= 0)
         answer(listener, listener->waiting[place]); /* its last chance */
     forget(listener, &listener->waiting[place].fd);
-    if (ds_descriptor_affordable(connection.fd, &unreported) &&
-        watch(listener, connection.fd, place))
+    if (watch(listener, connection.fd, place))
         listener->waiting[place] = connection;
     else
         ds_close(&connection.fd);
@@ -172,7 +175,8 @@ static void accept_one(struct ds_listener *listener)
         set_paused(listener, true);
     } else if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
         /* This will not pass. A closed socket tells the ranks at once to go without. */
-        ds_set_error(&listener->failure, "accepting on the hand-over socket: %m");
+        ds_set_error(&listener->failure, ds_cause_of(errno),
+                     "accepting on the hand-over socket: %m");
         stop_listening(listener);
     }
 }

@@ -9,14 +9,15 @@ bool ds_mailbox_open(struct ds_mailbox *mailbox, struct ds_error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        return ds_fail(error, "socketpair: %m");
+        return ds_fail(error, ds_cause_of(errno), "socketpair: %m");
     *mailbox = (struct ds_mailbox){.post_fd = ends[0], .peek_fd = ends[1]};
     /* Readers have nothing to say, and what they sent would stay queued in the server. */
-    bool ok = ds_descriptor_affordable(mailbox->peek_fd, error) &&
-              (shutdown(mailbox->post_fd, SHUT_RD) == 0 || ds_fail(error, "shutdown: %m"));
-    if (!ok)
-        ds_mailbox_close(mailbox);
-    return ok;
+    if (shutdown(mailbox->post_fd, SHUT_RD) != 0)
+        ds_set_error(error, DS_CAUSE_SYSTEM, "shutdown: %m");
+    else if (ds_descriptor_affordable(mailbox->peek_fd, error))
+        return true;
+    ds_mailbox_close(mailbox);
+    return false;
 }
 
 bool ds_mailbox_post(struct ds_mailbox *mailbox, int segment_fd, struct ds_error *error)
@@ -24,9 +25,9 @@ bool ds_mailbox_post(struct ds_mailbox *mailbox, int segment_fd, struct ds_error
     /* The new one goes in before the old one comes out, so that a reader never finds none. */
     char byte = 0;
     if (!ds_send(mailbox->post_fd, &byte, sizeof(byte), segment_fd))
-        return ds_fail(error, "sending the segment's descriptor: %m");
+        return ds_fail(error, DS_CAUSE_SYSTEM, "sending the segment's descriptor: %m");
     if (mailbox->filled && !ds_mailbox_discard(mailbox))
-        return ds_fail(error, "withdrawing the old segment's descriptor: %m");
+        return ds_fail(error, DS_CAUSE_SYSTEM, "withdrawing the old segment's descriptor: %m");
     mailbox->filled = true;
     return true;
 }
@@ -49,6 +50,6 @@ bool ds_mailbox_peek(int peek_fd, int *segment_fd, struct ds_error *error)
     char byte;
     if (ds_receive(peek_fd, &byte, sizeof(byte), MSG_PEEK | MSG_DONTWAIT, segment_fd) < 0 &&
         errno != EAGAIN)
-        return ds_fail(error, "receiving the segment's descriptor: %m");
+        return ds_fail(error, ds_cause_of(errno), "receiving the segment's descriptor: %m");
     return true;
 }

@@ -64,7 +64,7 @@ static bool allocate(const struct ds_replica *replica, uint64_t from, uint64_t t
             madvise(replica->base + from, size, MADV_POPULATE_WRITE);
             from += size;
         } else if (errno != EINTR) {
-            return ds_fail(error, "allocating shared memory beyond %llu bytes: %m",
+            return ds_fail(error, DS_CAUSE_SYSTEM, "allocating shared memory beyond %llu bytes: %m",
                            (unsigned long long)from);
         }
     }

@@ -32,22 +32,25 @@ static bool address_space_affordable(int segment_fd, struct ds_error *error)
         fstat(segment_fd, &file) != 0)
         return true;
     uint64_t in_use = address_space_in_use(), left = limit.rlim_cur - MIN(in_use, limit.rlim_cur);
-    return (uint64_t)file.st_size <= left / ADDRESS_SPACE_SHARE ||
-           ds_fail_of(error, DS_CAUSE_ADDRESS_SPACE,
-                      "a segment of %llu bytes would take too much of the %llu that ulimit -v "
-                      "leaves",
-                      (unsigned long long)file.st_size, (unsigned long long)left);
+    if ((uint64_t)file.st_size <= left / ADDRESS_SPACE_SHARE)
+        return true;
+    return ds_fail(error, DS_CAUSE_ADDRESS_SPACE,
+                   "a segment of %llu bytes would take too much of the %llu that ulimit -v "
+                   "leaves",
+                   (unsigned long long)file.st_size, (unsigned long long)left);
 }
 
 static bool check_header(struct ds_segment segment, struct ds_error *error)
 {
     if (segment.header->magic != DS_MAGIC)
-        return ds_fail(error, "the server sent something that is no segment");
+        return ds_fail(error, DS_CAUSE_SYSTEM, "the server sent something that is no segment");
     if (segment.header->format != DS_FORMAT)
-        return ds_fail(error, "the segment has format %u, and this build knows format %u",
+        return ds_fail(error, DS_CAUSE_SYSTEM,
+                       "the segment has format %u, and this build knows format %u",
                        segment.header->format, DS_FORMAT);
-    return segment.header->capacity == segment.size ||
-           ds_fail(error, "the segment's size is not what its header says");
+    if (segment.header->capacity != segment.size)
+        return ds_fail(error, DS_CAUSE_SYSTEM, "the segment's size is not what its header says");
+    return true;
 }
 
 bool ds_segment_map(int fd, struct ds_segment *segment, struct ds_error *error)
@@ -56,14 +59,15 @@ bool ds_segment_map(int fd, struct ds_segment *segment, struct ds_error *error)
     struct stat file;
     int seals = fcntl(fd, F_GET_SEALS);
     if (seals < 0 || fstat(fd, &file) != 0)
-        return ds_fail(error, "examining the segment: %m");
+        return ds_fail(error, DS_CAUSE_SYSTEM, "examining the segment: %m");
     uint64_t size = (uint64_t)file.st_size;
     if (!(seals & F_SEAL_SHRINK) || size < sizeof(struct ds_header) || size > DS_MAX_SIZE)
-        return ds_fail(error, "the segment is not sealed, or has an impossible size");
+        return ds_fail(error, DS_CAUSE_SYSTEM,
+                       "the segment is not sealed, or has an impossible size");
 
     void *base = ds_map_file(fd, size, PROT_READ);
     if (base == MAP_FAILED)
-        return ds_fail(error, "mapping %llu bytes: %m", (unsigned long long)size);
+        return ds_fail(error, DS_CAUSE_SYSTEM, "mapping %llu bytes: %m", (unsigned long long)size);
     *segment = (struct ds_segment){base, size};
     if (check_header(*segment, error))
         return true;
@@ -101,7 +105,7 @@ static struct ds_mapping *map_posted(const struct ds_reader *reader, uint64_t af
     int fd;
     struct ds_segment segment;
     if (!ds_file_is(reader->mailbox, reader->mailbox_id)) {
-        ds_set_error(error, "the program has closed shmstore's descriptor");
+        ds_set_error(error, DS_CAUSE_SYSTEM, "the program has closed shmstore's descriptor");
         return NULL;
     }
     if (!ds_mailbox_peek(reader->mailbox, &fd, error) || fd < 0)
@@ -113,11 +117,12 @@ static struct ds_mapping *map_posted(const struct ds_reader *reader, uint64_t af
 
     struct ds_mapping *mapping = NULL;
     if (segment.header->token != reader->token)
-        ds_set_error(error, "the segment does not come from this job's server");
+        ds_set_error(error, DS_CAUSE_SYSTEM, "the segment does not come from this job's server");
     else if (segment.header->generation <= after)
-        ds_set_error(error, "the segment is marked as replaced, but nothing has replaced it");
+        ds_set_error(error, DS_CAUSE_SYSTEM,
+                     "the segment is marked as replaced, but nothing has replaced it");
     else if ((mapping = malloc(sizeof(*mapping))) == NULL)
-        ds_set_error(error, "out of memory");
+        ds_set_error(error, DS_CAUSE_SYSTEM, "out of memory");
     else
         *mapping = (struct ds_mapping){.segment = segment, .references = 1};
     if (mapping == NULL)
@@ -129,10 +134,13 @@ bool ds_reader_open(struct ds_reader *reader, int mailbox, uint64_t token, struc
 {
     reader->mailbox = mailbox;
     reader->token = token;
-    ds_set_error(error, "the server has given up the segment"); /* if the mailbox is empty */
-    bool usable = ds_descriptor_affordable(mailbox, error) &&
-                  (ds_file_identify(mailbox, &reader->mailbox_id) || ds_fail(error, "fstat: %m"));
-    struct ds_mapping *mapping = usable ? map_posted(reader, 0, error) : NULL;
+    /* This stands if the mailbox is empty. */
+    ds_set_error(error, DS_CAUSE_SYSTEM, "the server has given up the segment");
+    struct ds_mapping *mapping = NULL;
+    if (!ds_file_identify(mailbox, &reader->mailbox_id))
+        ds_set_error(error, DS_CAUSE_SYSTEM, "fstat: %m");
+    else if (ds_descriptor_affordable(mailbox, error))
+        mapping = map_posted(reader, 0, error);
     if (mapping == NULL)
         ds_close(&reader->mailbox);
     atomic_store(&reader->current, mapping);

@@ -32,7 +32,7 @@ bool ds_replica_create(struct ds_replica *replica, int numa_node, struct ds_erro
         return true;
     replica->fd = create_memfd();
     if (replica->fd < 0)
-        return ds_fail(error, "memfd_create: %m");
+        return ds_fail(error, ds_cause_of(errno), "memfd_create: %m");
     if (ds_descriptor_affordable(replica->fd, error))
         return true;
     ds_close(&replica->fd);
@@ -42,23 +42,27 @@ bool ds_replica_create(struct ds_replica *replica, int numa_node, struct ds_erro
 bool ds_replica_resize(struct ds_replica *replica, uint64_t size, struct ds_error *error)
 {
     if (replica->fd >= 0 && ftruncate(replica->fd, (off_t)size) != 0)
-        return ds_fail(error, "ftruncate to %llu bytes: %m", (unsigned long long)size);
+        return ds_fail(error, DS_CAUSE_SYSTEM, "ftruncate to %llu bytes: %m",
+                       (unsigned long long)size);
     char *base = replica->base == NULL ? ds_map_file(replica->fd, size, PROT_READ | PROT_WRITE)
                                        : ds_remap_file(replica->base, replica->size, size);
     if (base == MAP_FAILED)
-        return ds_fail(error, "mapping %llu bytes: %m", (unsigned long long)size);
+        return ds_fail(error, DS_CAUSE_SYSTEM, "mapping %llu bytes: %m", (unsigned long long)size);
     replica->base = base;
     replica->size = size;
     ds_place(base, size, replica->numa_node);
     /* Launchers fork children that become the user: those must not inherit a way to write. */
-    return madvise(base, size, MADV_DONTFORK) == 0 || ds_fail(error, "madvise: %m");
+    if (madvise(base, size, MADV_DONTFORK) != 0)
+        return ds_fail(error, DS_CAUSE_SYSTEM, "madvise: %m");
+    return true;
 }
 
 bool ds_replica_seal(struct ds_replica *replica, struct ds_error *error)
 {
     int seals = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_FUTURE_WRITE | F_SEAL_SEAL;
-    return replica->fd < 0 || fcntl(replica->fd, F_ADD_SEALS, seals) == 0 ||
-           ds_fail(error, "sealing the segment, which needs Linux 5.1: %m");
+    if (replica->fd >= 0 && fcntl(replica->fd, F_ADD_SEALS, seals) != 0)
+        return ds_fail(error, DS_CAUSE_SYSTEM, "sealing the segment, which needs Linux 5.1: %m");
+    return true;
 }
 
 void ds_replica_destroy(struct ds_replica *replica)

@@ -38,16 +38,16 @@ static bool choose_capacity(const struct ds_writer *writer, uint64_t needed, uin
     /* Going past RLIMIT_FSIZE would raise SIGXFSZ. */
     struct rlimit file_size;
     if (getrlimit(RLIMIT_FSIZE, &file_size) != 0)
-        return ds_fail(error, "getrlimit: %m");
+        return ds_fail(error, DS_CAUSE_SYSTEM, "getrlimit: %m");
     uint64_t max_size = MIN(writer->options.max_size, DS_MAX_SIZE);
     uint64_t limit = MIN(max_size, file_size.rlim_cur), page = ds_page_size();
     *capacity = MIN(ds_whole_pages(wished), limit / page * page);
     if (*capacity >= needed + needed / 16)
         return true;
-    return ds_fail_of(error, limit < max_size ? DS_CAUSE_FILE_SIZE : DS_CAUSE_MAX_SIZE,
-                      "the segment would outgrow %s (%llu bytes)",
-                      limit < max_size ? "the file size limit, ulimit -f" : "max_size",
-                      (unsigned long long)limit);
+    return ds_fail(error, limit < max_size ? DS_CAUSE_FILE_SIZE : DS_CAUSE_MAX_SIZE,
+                   "the segment would outgrow %s (%llu bytes)",
+                   limit < max_size ? "the file size limit, ulimit -f" : "max_size",
+                   (unsigned long long)limit);
 }
 
 static void renew_auto_budget(struct ds_writer *writer)
@@ -125,7 +125,8 @@ static bool migrate_row(struct migration *migration, struct ds_segment from, uns
 
 static bool migrate(struct migration *migration, struct ds_segment from)
 {
-    ds_set_error(migration->error, "out of memory"); /* the walk's own way to fail */
+    ds_set_error(migration->error, DS_CAUSE_SYSTEM,
+                 "out of memory"); /* the walk's own way to fail */
     for (unsigned table = 0; table < DS_TABLES; table++) {
         uint32_t rows = ds_row_limit(from, table);
         while (!ds_insert_rows(migration->draft, table, rows))
@@ -202,7 +203,7 @@ struct ds_writer *ds_writer_create(const struct ds_writer_options *options, stru
 {
     struct ds_writer *writer = calloc(1, sizeof(*writer));
     if (writer == NULL) {
-        ds_set_error(error, "out of memory");
+        ds_set_error(error, DS_CAUSE_SYSTEM, "out of memory");
         return NULL;
     }
     writer->options = *options;
@@ -216,7 +217,8 @@ bool ds_writer_expect_rows(struct ds_writer *writer, unsigned table, uint32_t ro
                            struct ds_error *error)
 {
     if (rows > DS_MAX_ROWS)
-        return ds_fail(error, "a table cannot have more than %u rows", DS_MAX_ROWS);
+        return ds_fail(error, DS_CAUSE_SYSTEM, "a table cannot have more than %u rows",
+                       DS_MAX_ROWS);
     while (!ds_insert_rows(writer->current, table, rows))
         if (!make_room(writer, error))
             return false;
@@ -227,8 +229,8 @@ bool ds_writer_put(struct ds_writer *writer, const struct ds_entry *entry, struc
 {
     if (entry->table >= DS_TABLES || entry->row >= DS_MAX_ROWS ||
         entry->key.length > DS_MAX_KEY_LENGTH)
-        return ds_fail(error, "row %u or its key's length, %zu, is out of range", entry->row,
-                       entry->key.length);
+        return ds_fail(error, DS_CAUSE_SYSTEM, "row %u or its key's length, %zu, is out of range",
+                       entry->row, entry->key.length);
     while (!ds_insert(writer->current, entry))
         if (!make_room(writer, error))
             return false;

@@ -78,6 +78,7 @@ static pmix_status_t start(pmix_info_t info[], size_t count)
             .max_size = settings.max_size,
             .ring_from = ring_from[settings.io_uring],
             .log = settings.log,
+            .audits = getenv(AUDIT_VARIABLE) != NULL,
             .expects_plugin = is_named,
         });
     else

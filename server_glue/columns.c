@@ -4,6 +4,7 @@
 
 #include "adapter/codec.h"
 #include "adapter/column.h"
+#include "server_glue/fallback.h"
 
 enum {
     MAX_COLUMNS = 32, /* a job whose ranks have keys of their own must not get a column for each */
@@ -48,7 +49,7 @@ static struct column *add_column(struct columns *columns, const char *key, uint3
         return NULL;
     column.cells = calloc((size_t)columns->ranks + RECENT_VALUES, sizeof(*column.cells));
     if (column.cells == NULL) {
-        job_fail(columns->job, "registering the job", PMIX_ERR_NOMEM);
+        give_up_for_status(columns->job, "registering the job", PMIX_ERR_NOMEM);
         return NULL;
     }
     column.recent = column.cells + columns->ranks;
@@ -149,7 +150,7 @@ static void publish_column(struct job *job, const struct column *column, uint32_
                                    roundup(sizeof(header) + MIN(runs_size, plain_size), DS_UNIT)};
     char *bytes = calloc(1, header.pool + column->pool_size);
     if (bytes == NULL) {
-        job_fail(job, "registering the job", PMIX_ERR_NOMEM);
+        give_up_for_status(job, "registering the job", PMIX_ERR_NOMEM);
         return;
     }
     memcpy(bytes, &header, sizeof(header));

@@ -1,10 +1,8 @@
 #include "server_glue/connection.h"
 
-#include "adapter/hash_realms.h"
 #include "adapter/kval.h"
 #include "adapter/message.h"
 #include "adapter/peer_choice.h"
-#include "server_glue/deferred.h"
 #include "server_glue/handover.h"
 #include "server_glue/job_data.h"
 #include "server_glue/modex.h"
@@ -56,7 +54,7 @@ struct rank_counts count_ranks(const struct job *job)
         counts.connected += record->connected;
         counts.on_builtin_store += record->builtin_store != 0;
         counts.attached += record->attached;
-        if (record->lacks_segment || job->failed)
+        if (record->lacks_segment || job->state == JOB_GIVEN_UP)
             counts.fallbacks[record->lacks_segment ? record->cause.cause : job->failure.cause]++;
     }
     return counts;
@@ -79,7 +77,7 @@ void report_fallbacks(struct job *job)
         if (cause == NULL && is_worth_a_line(record))
             cause = &record->cause;
     }
-    if (job->failed && (cause != NULL || count < job->rank_count)) {
+    if (job->state == JOB_GIVEN_UP && (cause != NULL || count < job->rank_count)) {
         cause = &job->failure;
         count = job->local_size;
     }
@@ -159,7 +157,7 @@ static pmix_status_t pack_own_data(pmix_peer_t *peer, pmix_buffer_t *reply)
 
 static pmix_status_t pack_short_reply(struct job *job, pmix_peer_t *peer, pmix_buffer_t *reply)
 {
-    if (!copy_rank_data(job, peer->info->pname.rank))
+    if (!gate_copy_rank_data(&job->gate, job_segment(job), peer->info->pname.rank))
         return PMIX_ERR_NOMEM;
     pmix_status_t status = pack_for(peer, reply, &peer->nptr->nspace, PMIX_STRING);
     if (status == PMIX_SUCCESS)
@@ -182,7 +180,9 @@ static pmix_status_t reply_from_builtin_store(struct job *job, builtin_set store
 {
     struct job *of_server =
         SHARED_STORES_ARE_DSTORE ? job_with_segment(pmix_globals.myid.nspace) : NULL;
-    if (!copy_all_job_data(job) || (of_server != NULL && !copy_node_data(of_server, ALL_NODES)))
+    if (!gate_copy_job_data(&job->gate, job_segment(job)))
+        return PMIX_ERR_NOMEM;
+    if (of_server != NULL && !gate_copy_nodes(&of_server->gate, job_segment(of_server)))
         return PMIX_ERR_NOMEM;
     bool is_filled = job->builtin_stores & store;
     pmix_status_t status = builtin_register_job_info(store, is_filled, peer, reply);
@@ -193,17 +193,27 @@ static pmix_status_t reply_from_builtin_store(struct job *job, builtin_set store
     return status;
 }
 
+/* The job may be NULL. */
+static pmix_status_t reply_from_hash(struct job *job, pmix_peer_t *peer, pmix_buffer_t *reply)
+{
+    if (job != NULL && !gate_copy_job_data(&job->gate, job_segment(job)))
+        return PMIX_ERR_NOMEM;
+    return hash->register_job_info(peer, reply);
+}
+
 static pmix_status_t reply_to_rank(struct job *job, pmix_peer_t *peer, pmix_buffer_t *reply)
 {
     struct peer_choice choice = take_peer_choice(peer);
+    bool reads_segment = choice.shmstore && job->state == JOB_PUBLISHED && !job->needs_whole_reply;
+    if (reads_segment)
+        update_short_reply(job);
     pmix_status_t status;
     if (choice.builtin != 0)
         status = reply_from_builtin_store(job, choice.builtin, peer, reply);
-    else if (choice.shmstore && job->writer != NULL && !job->partly_published &&
-             update_short_reply(job))
+    else if (reads_segment && !job->short_reply_outdated)
         status = pack_short_reply(job, peer, reply);
     else
-        status = copy_all_job_data(job) ? hash->register_job_info(peer, reply) : PMIX_ERR_NOMEM;
+        status = reply_from_hash(job, peer, reply);
     record_connection(job, peer->info->pname.rank, choice);
     return status;
 }
@@ -219,7 +229,5 @@ pmix_status_t register_job_info(struct pmix_peer_t *peer, pmix_buffer_t *reply)
         return take_peer_choice(peer).builtin == 0 ? hash->register_job_info(peer, reply)
                                                    : PMIX_ERR_NOMEM;
     }
-    struct job *job = job_with_segment(peer->nptr->nspace);
-    return job == NULL || copy_all_job_data(job) ? hash->register_job_info(peer, reply)
-                                                 : PMIX_ERR_NOMEM;
+    return reply_from_hash(job_with_segment(peer->nptr->nspace), peer, reply);
 }

@@ -73,7 +73,7 @@ static size_t attainable_need(struct demand demand)
 /* A job without ranks here loses least with its segment, and then the smallest. */
 static size_t loss_of(const struct job *job)
 {
-    return job->local_size != 0 && !job->failed ? job->nspace->nprocs : 0;
+    return job->local_size != 0 && job->state != JOB_GIVEN_UP ? job->nspace->nprocs : 0;
 }
 
 static struct job *holder_with_least_loss(void)
@@ -97,8 +97,9 @@ static void give_up_descriptors(size_t shortage)
 {
     for (struct job *holder; shortage != 0 && (holder = holder_with_least_loss()) != NULL;) {
         shortage -= MIN(shortage, job_descriptors(holder));
-        give_up_segment(holder, DS_CAUSE_DESCRIPTORS,
-                        "the server needs its file descriptors for a new job");
+        give_up_segment(holder,
+                        &(struct ds_error){"the server needs its file descriptors for a new job",
+                                           DS_CAUSE_DESCRIPTORS});
     }
 }
 

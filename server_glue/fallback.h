@@ -4,10 +4,12 @@
 
 #include "server_glue/job.h"
 
-/* Afterwards readers find all that was put, or else no longer trust the segment. Then hash has been
- * given what only the segment held, and the job's line has been printed. */
-void flush_or_fall_back(struct job *job);
+/* Gives hash what only the segment holds, tells the readers to trust it no longer, and prints the
+ * job's line. The first cause stands. */
+void give_up_segment(struct job *job, const struct ds_error *cause);
+void give_up_for_status(struct job *job, const char *doing, pmix_status_t status);
 
-void give_up_segment(struct job *job, uint32_t cause, const char *text);
+/* Afterwards readers find all that was put, or else the segment has been given up. */
+void flush_segment(struct job *job);
 
 #endif

@@ -30,20 +30,14 @@ static bool has_registered_ranks(pmix_namespace_t *nspace)
            !pmix_list_is_empty(&nspace->ranks);
 }
 
-/* A job that hash holds whole gets its segment for the first rank or inspector. */
-static bool provide_segment(struct job *job)
+static void provide_segment(struct job *job)
 {
-    if (job->writer == NULL && !job->failed) {
-        uint64_t start = ds_now_ns();
-        job_create_segment(job);
-        if (!job->failed) {
-            publish_job_data(job);
-            publish_earlier_puts(job);
-        }
-        flush_or_fall_back(job);
-        job->registration_ns += ds_now_ns() - start;
-    }
-    return job->writer != NULL;
+    if (job->state != JOB_IN_HASH && job->state != JOB_DEFERRED)
+        return;
+    uint64_t start = ds_now_ns();
+    publish_job(job);
+    flush_segment(job);
+    job->registration_ns += ds_now_ns() - start;
 }
 
 /* Readers that cannot have descriptors for their own NUMA node share the first one's. */
@@ -63,19 +57,21 @@ static bool choose_numa_node(struct job *job, int cpu, int *numa_node)
 
 static int mailbox_for(struct job *job, const struct ds_request *request, struct ds_error *refusal)
 {
+    provide_segment(job);
     int numa_node, mailbox = -1;
-    if (provide_segment(job)) {
+    if (job->state == JOB_PUBLISHED) {
         if (!choose_numa_node(job, request->cpu, &numa_node)) {
-            ds_set_error_of(refusal, DS_CAUSE_DESCRIPTORS,
-                            "the server has too few file descriptors left");
+            ds_set_error(refusal, DS_CAUSE_DESCRIPTORS,
+                         "the server has too few file descriptors left");
             return -1;
         }
-        mailbox = ds_writer_mailbox(job->writer, numa_node, &job->failure);
-        job->failed = mailbox < 0;
-        flush_or_fall_back(job);
+        mailbox = ds_writer_mailbox(job->writer, numa_node, refusal);
+        if (mailbox < 0)
+            give_up_segment(job, refusal);
+        flush_segment(job);
     }
     *refusal = job->failure;
-    return job->failed ? -1 : mailbox;
+    return job->state == JOB_PUBLISHED ? mailbox : -1;
 }
 
 static int serve_rank(const struct ds_request *request, uid_t user, struct ds_reply *reply)
@@ -130,8 +126,11 @@ static int serve_other_job(const struct ds_request *request, uid_t user, struct 
         if (nspace->nspace == NULL || strcmp(nspace->nspace, request->nspace) != 0)
             continue;
         struct job *job = nspace->nprocs != 0 && belongs_to(nspace, user) ? job_for(nspace) : NULL;
+        if (job == NULL)
+            return -1;
+        provide_segment(job);
         struct ds_error refusal;
-        return job != NULL && !job->partly_published ? mailbox_for(job, request, &refusal) : -1;
+        return job->needs_whole_reply ? -1 : mailbox_for(job, request, &refusal);
     }
     return -1;
 }
@@ -171,12 +170,13 @@ static int inspect(const struct ds_request *request, uid_t user, struct ds_reply
     for (pmix_namespace_t *nspace; (nspace = next_to_inspect(after, user)) != NULL;
          after = nspace->nspace) {
         struct job *job = job_for(nspace);
-        if (job == NULL || !provide_segment(job))
+        if (job == NULL)
             continue;
+        provide_segment(job);
         if (request->replica == 0)
             publish_counts(job);
-        flush_or_fall_back(job);
-        if (job->writer == NULL)
+        flush_segment(job);
+        if (job->state != JOB_PUBLISHED)
             continue;
         const struct ds_replica *replica = replica_to_inspect(job, request->replica);
         if (replica == NULL)
@@ -239,7 +239,7 @@ const char *handover_start(struct ds_error *error)
 {
     static char address[DS_SOCKET_NAME_SIZE + sizeof(":0123456789abcdef")];
     if (!ds_random(&server_token, sizeof(server_token))) {
-        ds_set_error(error, "getrandom: %m");
+        ds_set_error(error, DS_CAUSE_SYSTEM, "getrandom: %m");
         return NULL;
     }
     if (!ds_listener_open(&listener, admit, serve, error))
@@ -248,7 +248,8 @@ const char *handover_start(struct ds_error *error)
                       on_readable, NULL);
     pmix_event_assign(&resume_event, pmix_globals.evbase, -1, 0, on_pause_over, NULL);
     if (pmix_event_add(&listener_event, NULL) != 0) {
-        ds_set_error(error, "libpmix's event loop does not take the hand-over socket");
+        ds_set_error(error, DS_CAUSE_SYSTEM,
+                     "libpmix's event loop does not take the hand-over socket");
         ds_listener_close(&listener);
         return NULL;
     }

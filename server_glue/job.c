@@ -2,6 +2,8 @@
 
 #include "adapter/codec.h"
 #include "adapter/published.h"
+#include "server_glue/audit.h"
+#include "server_glue/fallback.h"
 
 struct job *jobs;
 struct server_options server_options;
@@ -18,7 +20,7 @@ struct job *job_named(const char *nspace)
 struct job *job_with_segment(const char *nspace)
 {
     struct job *job = job_named(nspace);
-    return job != NULL && job->writer != NULL ? job : NULL;
+    return job != NULL && job_has_segment(job) ? job : NULL;
 }
 
 struct job *job_for(pmix_namespace_t *nspace)
@@ -33,6 +35,7 @@ struct job *job_for(pmix_namespace_t *nspace)
     PMIX_RETAIN(nspace);
     PMIX_CONSTRUCT(&job->short_reply, pmix_list_t);
     job->nspace = nspace;
+    job->gate.nspace = nspace->nspace;
     job->local_size = nspace->nlocalprocs != SIZE_MAX ? nspace->nlocalprocs : 0;
     job->next = jobs;
     jobs = job;
@@ -48,7 +51,7 @@ void job_free(struct job *job)
     ds_writer_destroy(job->writer);
     PMIX_LIST_DESTRUCT(&job->short_reply);
     PMIX_RELEASE(job->nspace);
-    free(job->deferred);
+    free(job->gate.copied);
     free(job->ranks);
     free(job);
 }
@@ -78,22 +81,28 @@ void job_create_segment(struct job *job)
             server_options.numa == DS_NUMA_AUTO ? server_options.replica_budget : UINT64_MAX,
         .ring_from = server_options.ring_from,
     };
-    if (!job->failed)
-        job->writer = ds_writer_create(&options, &job->failure);
-    job->failed = job->writer == NULL;
+    struct ds_error error;
+    job->writer = ds_writer_create(&options, &error);
+    if (job->writer != NULL)
+        job->state = JOB_DEFERRED;
+    else
+        give_up_segment(job, &error);
 }
 
-void job_fail(struct job *job, const char *doing, pmix_status_t status)
+void job_discard_segment(struct job *job)
 {
-    if (!job->failed)
-        ds_set_error(&job->failure, "%s: %s", doing, PMIx_Error_string(status));
-    job->failed = true;
+    if (!job_has_segment(job))
+        return;
+    ds_writer_destroy(job->writer);
+    job->writer = NULL;
+    job->node_rows = 0;
+    job->state = JOB_IN_HASH;
 }
 
 void job_put_encoded(struct job *job, enum table table, uint32_t row, const char *key,
                      struct ds_bytes bytes)
 {
-    if (job->failed)
+    if (!job_has_segment(job))
         return;
     /* Field by field: gcc copies a whole struct through the stack, which stalls the CPU. */
     struct ds_entry entry = {
@@ -101,16 +110,22 @@ void job_put_encoded(struct job *job, enum table table, uint32_t row, const char
     struct ds_key_id known;
     if (key_is_reserved(key) && resolve_key(job_segment(job), entry.key, &known))
         entry.kind = known.kind;
-    job->failed = !ds_writer_put(job->writer, &entry, &job->failure);
+    struct ds_error error;
+    if (!ds_writer_put(job->writer, &entry, &error))
+        give_up_segment(job, &error);
 }
 
 void job_put(struct job *job, enum table table, uint32_t row, const char *key,
              const pmix_value_t *value)
 {
+    if (job->is_in_audit) {
+        audit_value(job, table, row, key, value);
+        return;
+    }
     struct encoded encoded;
     pmix_status_t status = encode_value(value, &encoded);
     if (status != PMIX_SUCCESS) {
-        job_fail(job, "packing a value", status);
+        give_up_for_status(job, "packing a value", status);
         return;
     }
     job_put_encoded(job, table, row, key, encoded.bytes);
@@ -132,6 +147,6 @@ void job_remove(struct job *job, enum table table, uint32_t row, const char *key
         ds_lookup(job_segment(job), TABLE_INDEX, INDEX_COLUMNS, key, &column) == DS_FOUND &&
         column_value(column, row, &scratch).data != NULL)
         job_put_encoded(job, table, row, key, (struct ds_bytes){"", 0, TAG_DELETED});
-    else
+    else if (job_has_segment(job))
         ds_writer_remove(job->writer, table, row, key);
 }

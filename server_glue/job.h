@@ -3,22 +3,33 @@
 #define SERVER_GLUE_JOB_H
 
 #include "adapter/builtin_stores.h"
-#include "adapter/schema.h"
+#include "adapter/gate.h"
 #include "dstore/clock.h"
 #include "dstore/writer.h"
 #include "server_glue/options.h"
 
+/* A job only goes down this list, unless a registration has to start anew in hash. */
+enum job_state {
+    JOB_IN_HASH,   /* it has no segment yet */
+    JOB_DEFERRED,  /* the segment has the ranks' data; the rest waits in hash for a first reader */
+    JOB_PUBLISHED, /* every change to hash is published */
+    JOB_GIVEN_UP,  /* for good: see fallback.h */
+};
+
 struct job {
     struct job *next;
     pmix_namespace_t *nspace;
-    struct ds_writer *writer; /* NULL before the segment is needed, and after a failure */
-    bool failed;
-    struct ds_error failure;
+    enum job_state state;
+    struct ds_writer *writer; /* in the states that have a segment */
+    struct ds_error failure;  /* why it was given up */
+    struct gate gate;
+    bool is_in_audit; /* a put is then compared with the segment: see audit.h */
 
-    struct deferred *deferred; /* job data that hash lacks so far, or NULL: see deferred.h */
     uint32_t node_rows, further_app_rows;
-    bool partly_published;   /* some job data is in hash only */
-    pmix_list_t short_reply; /* the job data that a rank's own hash needs beside the segment */
+    bool has_nameless_node;
+    bool session_is_overridden; /* ranks may take some key from elsewhere than its own array */
+    bool needs_whole_reply;     /* it has job data that no segment can hold */
+    pmix_list_t short_reply;    /* the job data that a rank's own hash needs beside the segment */
     bool short_reply_outdated;
     bool has_puts, has_stored_fence;
 
@@ -58,9 +69,13 @@ pmix_rank_info_t *local_rank(pmix_namespace_t *nspace, pmix_rank_t rank);
 
 int numa_node_of_cpu(int cpu);
 
-/* Gives the job an empty segment. After a failure, this and the puts below do nothing. */
+/* Gives a job that is in hash an empty segment. */
 void job_create_segment(struct job *job);
 
+/* For a segment that has had no reader, and holds nothing that hash will not be given. */
+void job_discard_segment(struct job *job);
+
+/* Any of these may give the segment up, and they do nothing for a job without one. */
 void job_put(struct job *job, enum table table, uint32_t row, const char *key,
              const pmix_value_t *value);
 void job_put_encoded(struct job *job, enum table table, uint32_t row, const char *key,
@@ -68,17 +83,24 @@ void job_put_encoded(struct job *job, enum table table, uint32_t row, const char
 void job_put_number(struct job *job, enum table table, uint32_t row, const char *key,
                     uint32_t number);
 void job_remove(struct job *job, enum table table, uint32_t row, const char *key);
-void job_fail(struct job *job, const char *doing, pmix_status_t status);
+
+static inline bool job_has_segment(const struct job *job)
+{
+    return job->state == JOB_DEFERRED || job->state == JOB_PUBLISHED;
+}
 
 /* None until the segment has a reader. */
 static inline size_t job_descriptors(const struct job *job)
 {
-    return job->writer != NULL ? ds_writer_descriptors(job->writer) : 0;
+    return job_has_segment(job) ? ds_writer_descriptors(job->writer) : 0;
 }
 
+/* Valid until the next put. A job without a segment has an empty one. */
 static inline struct ds_segment job_segment(const struct job *job)
 {
-    return ds_writer_segment(job->writer);
+    static const struct ds_header empty;
+    return job_has_segment(job) ? ds_writer_segment(job->writer)
+                                : (struct ds_segment){&empty, sizeof(empty)};
 }
 
 #endif

@@ -1,27 +1,22 @@
-/* Publishes job data that hash holds, and files it where a rank's hash would. */
+/* Publishes whole parts of the job data that hash holds. The common data is what hash sends every
+ * rank of the job: all but the data of each rank. */
 #ifndef SERVER_GLUE_JOB_DATA_H
 #define SERVER_GLUE_JOB_DATA_H
 
 #include "server_glue/job.h"
 
-void publish_job_data(struct job *job);
+/* For the first reader: publishes all that the segment lacks, and makes one if need be. */
+void publish_job(struct job *job);
 
-/* For a new segment: what ranks have put before there was one. */
-void publish_earlier_puts(struct job *job);
-
-/* Publishes all but the data of each rank. */
+/* This waits for the first reader, since a job that runs elsewhere seldom gets one. */
 void publish_common_data(struct job *job);
 
-/* Returns false if the short reply cannot be had. */
-bool update_short_reply(struct job *job);
+void publish_rank_data(struct job *job, pmix_rank_t rank);
 
-/* These go before and after hash stores one more value, or with a NULL value deletes one. The
- * first returns false for lack of memory. */
-bool prepare_for_job_value(struct job *job, const char *key, const pmix_value_t *value);
-void publish_job_value(struct job *job, pmix_rank_t rank, const char *key,
-                       const pmix_value_t *value);
+/* Both of these, for every rank. */
+void publish_job_data(struct job *job);
 
-/* After hash has taken an update that a host registered. */
-void publish_job_values(struct job *job, const pmix_info_t info[], size_t count);
+/* It stays outdated if memory runs out. */
+void update_short_reply(struct job *job);
 
 #endif

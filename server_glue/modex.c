@@ -2,13 +2,15 @@
 
 #include <sys/param.h>
 
+#include "adapter/codec.h"
 #include "adapter/kval.h"
-#include "adapter/published.h"
+#include "adapter/qualified.h"
+#include "server_glue/audit.h"
 #include "server_glue/connection.h"
-#include "server_glue/deferred.h"
 #include "server_glue/fallback.h"
-#include "server_glue/job_data.h"
+#include "server_glue/fetch.h"
 #include "server_glue/qualified.h"
+#include "server_glue/updates.h"
 
 enum {
     /* A table takes room for every row up to its last, and no size vouches for these numbers. */
@@ -26,6 +28,9 @@ static bool is_rank_of(const struct job *job, pmix_rank_t rank)
 static pmix_status_t delete_value(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
                                   pmix_kval_t *pair)
 {
+    /* hash deletes the key from the rank's job data too. */
+    if (!gate_copy_rank_data(&job->gate, job_segment(job), proc->rank))
+        return PMIX_ERR_NOMEM;
     pmix_status_t status = hash->store(proc, scope, pair);
     for (enum table table = TABLE_REMOTE; table <= TABLE_LOCAL; table++) {
         if (deleted_scope(scope) != (table == TABLE_LOCAL ? PMIX_REMOTE : PMIX_LOCAL)) {
@@ -33,7 +38,7 @@ static pmix_status_t delete_value(struct job *job, const pmix_proc_t *proc, pmix
             withdraw_qualified(job, table, proc->rank, pair->key);
         }
     }
-    job_remove(job, TABLE_RANK, proc->rank, pair->key); /* as hash does */
+    job_remove(job, TABLE_RANK, proc->rank, pair->key);
     return status;
 }
 
@@ -51,11 +56,9 @@ static bool is_visible_here(bool from_local_rank, pmix_scope_t scope)
     return scope == PMIX_GLOBAL || scope == (from_local_rank ? PMIX_LOCAL : PMIX_REMOTE);
 }
 
-static pmix_status_t store_with_segment(struct job *job, const pmix_proc_t *proc,
-                                        pmix_scope_t scope, pmix_kval_t *pair)
+static pmix_status_t store_value(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
+                                 pmix_kval_t *pair)
 {
-    if (deleted_scope(scope) != PMIX_SCOPE_UNDEF)
-        return delete_value(job, proc, scope, pair);
     if (!is_rank_of(job, proc->rank) || pair->value == NULL)
         return hash->store(proc, scope, pair);
     const char *key = pair->key;
@@ -68,41 +71,52 @@ static pmix_status_t store_with_segment(struct job *job, const pmix_proc_t *proc
     }
     bool qualified = key_is_qualified_value(key) && count > 1;
     if (!qualified && key_kind(key) & KIND_CONTAINER)
-        return prepare_for_job_value(job, key, value) ? hash->store(proc, scope, pair)
-                                                      : PMIX_ERR_NOMEM;
+        return hash->store(proc, scope, pair);
 
     bool local = local_rank(job->nspace, proc->rank) != NULL;
-    bool in_hash = local || qualified || scope != PMIX_REMOTE;
-    pmix_status_t status = in_hash ? hash->store(proc, scope, pair) : PMIX_SUCCESS;
-    if (status == PMIX_SUCCESS && is_visible_here(local, scope))
+    if (local || qualified || scope != PMIX_REMOTE || !encodes_exactly(value)) {
+        pmix_status_t status = hash->store(proc, scope, pair);
+        if (status != PMIX_SUCCESS)
+            return status;
+    }
+    if (is_visible_here(local, scope))
         publish_put(job, local ? TABLE_LOCAL : TABLE_REMOTE, proc->rank, key, value);
     /* A rank that has moved to this node replaces what it put on its former one. */
-    if (status == PMIX_SUCCESS && local && qualified)
+    if (local && qualified)
         remove_all_qualified(job, TABLE_REMOTE, proc->rank);
-    else if (status == PMIX_SUCCESS && local)
+    else if (local)
         job_remove(job, TABLE_REMOTE, proc->rank, key);
-    if (!job->failed)
-        return status;
-    /* Falling back copies the segment's values into hash, and this one is newer. */
-    flush_or_fall_back(job);
-    return hash->store(proc, scope, pair);
+    return PMIX_SUCCESS;
 }
 
+/* The job may be NULL. Leaves the flush to the caller. */
 static pmix_status_t store_put(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
                                pmix_kval_t *pair)
 {
+    if (job == NULL)
+        return hash->store(proc, scope, pair);
     job->has_puts = true;
-    return job->writer != NULL ? store_with_segment(job, proc, scope, pair)
-                               : hash->store(proc, scope, pair);
+    if (job_has_segment(job)) {
+        pmix_status_t status = deleted_scope(scope) != PMIX_SCOPE_UNDEF
+                                   ? delete_value(job, proc, scope, pair)
+                                   : store_value(job, proc, scope, pair);
+        if (job_has_segment(job))
+            return status;
+    }
+    /* If the segment has just been given up, hash has been given the former value. */
+    return hash->store(proc, scope, pair);
 }
 
-pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
-                          pmix_kval_t *pair)
+pmix_status_t modex_store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval_t *pair)
 {
+    struct job *job = job_named(proc->nspace);
     pmix_status_t status = store_put(job, proc, scope, pair);
+    if (job == NULL)
+        return status;
     if (status == PMIX_SUCCESS && job->builtin_stores != 0 &&
         is_visible_here(local_rank(job->nspace, proc->rank) != NULL, scope))
         status = builtin_store(job->builtin_stores, proc, scope, pair);
+    flush_segment(job);
     return status;
 }
 
@@ -118,8 +132,7 @@ pmix_status_t pass_on_earlier_puts(struct job *job, builtin_set store)
         struct fetch request = {
             (struct pmix_peer_t *)pmix_globals.mypeer, &proc,
             local_rank(job->nspace, proc.rank) != NULL ? PMIX_LOCAL : PMIX_REMOTE, .found = &puts};
-        if ((job->writer != NULL ? modex_fetch(job, &request) : hash_fetch(&request)) ==
-            PMIX_ERR_NOMEM)
+        if (fetch_in_server(job, &request) == PMIX_ERR_NOMEM)
             status = PMIX_ERR_NOMEM;
         pmix_kval_t *pair;
         PMIX_LIST_FOREACH(pair, &puts, pmix_kval_t)
@@ -149,14 +162,15 @@ static pmix_status_t begin_fence(const struct fence_call *call)
     job->has_stored_fence = !is_left_to_builtin_stores(job);
     if (job->has_stored_fence)
         return PMIX_SUCCESS;
-    give_up_segment(job, FALLBACK_NO_PLUGIN, "their fences have gone to libpmix's own store");
+    give_up_segment(job, &(struct ds_error){"their fences have gone to libpmix's own store",
+                                            FALLBACK_NO_PLUGIN});
     return PMIX_OPERATION_SUCCEEDED;
 }
 
 static bool wants_announcements(void)
 {
     for (const struct job *job = jobs; job != NULL; job = job->next)
-        if (job->writer != NULL && ds_row_limit(job_segment(job), TABLE_REMOTE) != 0 &&
+        if (ds_row_limit(job_segment(job), TABLE_REMOTE) != 0 &&
             job_segment(job).header->used >= MIN_SEGMENT_TO_ANNOUNCE)
             return true;
     return false;
@@ -165,33 +179,36 @@ static bool wants_announcements(void)
 static void announce(void *target, pmix_rank_t rank, const char *key)
 {
     const struct job *job = target;
-    ds_writer_expect_put(job->writer, TABLE_REMOTE, rank, key);
+    if (job_has_segment(job))
+        ds_writer_expect_put(job->writer, TABLE_REMOTE, rank, key);
 }
 
-static bool mark_local_ranks(struct job *job)
+static void begin_job(struct job *job)
 {
+    job->fence_start = ds_now_ns();
+    /* This saves growing the table in steps, and is done by the second fence. */
+    struct ds_error error;
+    if (job->nspace->nprocs > job->local_size &&
+        !ds_writer_expect_rows(job->writer, TABLE_REMOTE, job->nspace->nprocs, &error))
+        give_up_segment(job, &error);
+
     job->local_ranks = calloc(howmany(job->nspace->nprocs, NBBY), 1);
     pmix_rank_info_t *info;
     PMIX_LIST_FOREACH(info, &job->nspace->ranks, pmix_rank_info_t)
         if (job->local_ranks != NULL && info->pname.rank < job->nspace->nprocs)
             setbit(job->local_ranks, info->pname.rank);
-    return job->local_ranks != NULL;
 }
 
 static void *begin_rank(const pmix_proc_t *proc)
 {
     struct job *job = job_with_segment(proc->nspace);
-    if (job != NULL && job->fence_start == 0)
-        job->fence_start = ds_now_ns();
-    /* This saves growing the table in steps, and is done by the second fence. */
-    if (job != NULL && !job->failed && job->local_ranks == NULL &&
-        job->nspace->nprocs > job->local_size)
-        job->failed =
-            !ds_writer_expect_rows(job->writer, TABLE_REMOTE, job->nspace->nprocs, &job->failure);
-    bool remote = job != NULL && proc->rank < job->nspace->nprocs &&
-                  (job->local_ranks != NULL || mark_local_ranks(job)) &&
-                  !isset(job->local_ranks, proc->rank);
-    return remote ? job : NULL;
+    if (job == NULL)
+        return NULL;
+    if (job->fence_start == 0)
+        begin_job(job);
+    bool is_remote = proc->rank < job->nspace->nprocs && job->local_ranks != NULL &&
+                     !isset(job->local_ranks, proc->rank);
+    return is_remote ? job : NULL;
 }
 
 static bool store_encoded(void *target, pmix_rank_t rank, const char *key, struct ds_bytes bytes)
@@ -201,14 +218,16 @@ static bool store_encoded(void *target, pmix_rank_t rank, const char *key, struc
         return false;
     job->has_puts = true;
     job_put_encoded(job, TABLE_REMOTE, rank, key, bytes);
-    return !job->failed;
+    return job_has_segment(job);
 }
 
 static pmix_status_t store_from_fence(const pmix_proc_t *proc, pmix_scope_t scope,
                                       pmix_kval_t *pair)
 {
-    struct job *job = pair->key != NULL ? job_named(proc->nspace) : NULL;
-    return job != NULL ? store_put(job, proc, scope, pair) : hash->store(proc, scope, pair);
+    if (pair->key == NULL)
+        return hash->store(proc, scope, pair);
+    return is_job_data(scope, pair) ? store_job_value(proc, scope, pair)
+                                    : store_put(job_named(proc->nspace), proc, scope, pair);
 }
 
 static void flush_fence(void)
@@ -216,58 +235,40 @@ static void flush_fence(void)
     for (struct job *job = jobs; job != NULL; job = job->next) {
         free(job->local_ranks);
         job->local_ranks = NULL;
-        flush_or_fall_back(job);
+        flush_segment(job);
         job->fence_ns += job->fence_start != 0 ? ds_now_ns() - job->fence_start : 0;
         job->fence_start = 0;
     }
+    audit_jobs();
 }
 
-const struct fence_hooks modex_fence_hooks = {begin_fence, wants_announcements, announce,
-                                              begin_rank,  store_encoded,       store_from_fence,
-                                              flush_fence};
-
-static bool hash_has_remote_values(const pmix_proc_t *proc)
+static bool remove_unless_qualified(const struct ds_entry *entry, void *job)
 {
-    pmix_list_t found;
-    PMIX_CONSTRUCT(&found, pmix_list_t);
-    hash_fetch_rank(proc->nspace, proc->rank, PMIX_REMOTE, &found);
-    bool any = !pmix_list_is_empty(&found);
-    PMIX_LIST_DESTRUCT(&found);
-    return any;
+    if (!key_is_qualified_entry(entry->key.text))
+        job_remove(job, entry->table, entry->row, entry->key.text);
+    return true;
 }
 
-/* Only the usual requests are answered from the segment. For the rest, hash is brought up to date
- * and asked, so that their meaning stays its own. */
-static pmix_status_t fetch_remote_rank(struct job *job, const struct fetch *request)
+static void forget_rank(struct job *job, pmix_rank_t rank)
 {
-    struct ds_segment segment = job_segment(job);
-    pmix_rank_t rank = request->proc->rank;
-    bool usual = request->scope == PMIX_REMOTE && !fetch_is_qualified(request) &&
-                 !fetch_has_directive(request, PMIX_SESSION_INFO);
-    struct ds_bytes bytes;
-    if (request->key != NULL) {
-        if (key_is_qualified_value(request->key) ||
-            ds_lookup(segment, TABLE_REMOTE, rank, request->key, &bytes) != DS_FOUND)
-            return hash_fetch(request);
-        if (usual)
-            return append_decoded(request->found, request->key, bytes);
-    } else if (usual && !hash_has_remote_values(request->proc)) {
-        if (!walk_row(segment, TABLE_REMOTE, rank, append_entry, request->found))
-            return PMIX_ERR_NOMEM;
-        return pmix_list_is_empty(request->found) ? hash_fetch(request) : PMIX_SUCCESS;
+    remove_all_qualified(job, TABLE_REMOTE, rank);
+    if (!ds_walk_row(job_segment(job), TABLE_REMOTE, rank, remove_unless_qualified, job))
+        give_up_for_status(job, "removing a rank's values", PMIX_ERR_NOMEM);
+}
+
+static void forget(const pmix_proc_t *proc)
+{
+    struct job *job = job_with_segment(proc->nspace);
+    if (job == NULL)
+        return;
+    if (proc->rank != PMIX_RANK_WILDCARD) {
+        forget_rank(job, proc->rank);
+        return;
     }
-    return copy_remote_values(job, rank) ? hash_fetch(request) : PMIX_ERR_NOMEM;
+    for (pmix_rank_t rank = 0; rank < ds_row_limit(job_segment(job), TABLE_REMOTE); rank++)
+        forget_rank(job, rank);
 }
 
-pmix_status_t modex_fetch(struct job *job, const struct fetch *request)
-{
-    pmix_rank_t rank = request->proc->rank;
-    if (request->scope == PMIX_INTERNAL)
-        return hash_fetch(request);
-    if (PMIX_RANK_IS_VALID(rank))
-        return fetch_remote_rank(job, request);
-    bool needs_values = rank == PMIX_RANK_UNDEF && !fetch_names_realm(request) &&
-                        (request->key == NULL ||
-                         find_first_row(job_segment(job), TABLE_REMOTE, request->key, &rank));
-    return !needs_values || copy_remote_values(job, rank) ? hash_fetch(request) : PMIX_ERR_NOMEM;
-}
+const struct fence_hooks modex_fence_hooks = {
+    begin_fence,   wants_announcements, announce,    begin_rank,
+    store_encoded, store_from_fence,    flush_fence, forget};

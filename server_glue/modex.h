@@ -6,14 +6,11 @@
 #include "adapter/hash.h"
 #include "server_glue/job.h"
 
-/* The job need not have a segment. Leaves the flush to the caller. */
-pmix_status_t modex_store(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
-                          pmix_kval_t *pair);
+/* A module's store, for a put. The job need not have a segment. */
+pmix_status_t modex_store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval_t *pair);
 
 /* For a store that a rank has just chosen: what it would have been given until now. */
 pmix_status_t pass_on_earlier_puts(struct job *job, builtin_set store);
-
-pmix_status_t modex_fetch(struct job *job, const struct fetch *request);
 
 extern const struct fence_hooks modex_fence_hooks;
 

@@ -3,6 +3,7 @@
 #include "adapter/hash.h"
 #include "adapter/kval.h"
 #include "adapter/qualified.h"
+#include "server_glue/fallback.h"
 
 static void put_names(struct job *job, enum table table, pmix_rank_t rank,
                       const struct qualified_id *id, uint64_t names)
@@ -40,7 +41,7 @@ void publish_all_qualified(struct job *job, enum table table, pmix_rank_t rank)
     PMIX_CONSTRUCT(&pairs, pmix_list_t);
     if (hash_fetch_rank(job->nspace->nspace, rank, table == TABLE_LOCAL ? PMIX_LOCAL : PMIX_REMOTE,
                         &pairs) == PMIX_ERR_NOMEM)
-        job_fail(job, "reading a rank's qualified values", PMIX_ERR_NOMEM);
+        give_up_for_status(job, "reading a rank's qualified values", PMIX_ERR_NOMEM);
     uint32_t count = 0;
     pmix_kval_t *pair;
     advance_revision(job, table, rank);
@@ -97,6 +98,6 @@ void remove_all_qualified(struct job *job, enum table table, pmix_rank_t rank)
         return;
     advance_revision(job, table, rank);
     if (!ds_walk_row(job_segment(job), table, rank, remove_if_qualified, job))
-        job_fail(job, "removing a rank's qualified values", PMIX_ERR_NOMEM);
+        give_up_for_status(job, "removing a rank's qualified values", PMIX_ERR_NOMEM);
     advance_revision(job, table, rank);
 }

@@ -1,4 +1,5 @@
-/* Sorts what hash sends every client into the tables of the job, session, apps and nodes. */
+/* Sorts a job's common data into the tables of the job, session, apps and nodes, as the hash of a
+ * rank that connects would. */
 #ifndef SERVER_GLUE_REALMS_H
 #define SERVER_GLUE_REALMS_H
 
@@ -6,18 +7,7 @@
 
 void publish_realms(struct job *job, pmix_list_t *pairs);
 
-/* Returns false, and does nothing, where read_node_name does. */
-bool publish_node(struct job *job, const pmix_info_t *infos, size_t count);
-
-struct node_name {
-    const char *hostname; /* or NULL */
-    uint32_t id;          /* or NO_ID */
-};
-
-/* Returns false for an array that only hash can make sense of. */
-bool read_node_name(const pmix_info_t *infos, size_t count, struct node_name *name);
-
-/* Finds the node as hash does, or adds it. Returns its row in TABLE_NODE. */
-uint32_t node_row(struct job *job, struct node_name name);
+/* Finds the app's row in TABLE_APP, or adds it. */
+uint32_t app_row(struct job *job, uint32_t number);
 
 #endif

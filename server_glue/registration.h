@@ -1,6 +1,6 @@
 /* Registers a job of several nodes straight into a new segment. It derives from the two maps what
  * hash would, and gives hash only the data of the job, the session, the apps, this node and its
- * ranks. The rest reaches hash when it is needed there: see deferred.h. */
+ * ranks. The rest reaches hash when it is needed there: see adapter/gate.h. */
 #ifndef SERVER_GLUE_REGISTRATION_H
 #define SERVER_GLUE_REGISTRATION_H
 

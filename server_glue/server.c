@@ -3,17 +3,19 @@
 #include "adapter/message.h"
 #include "adapter/peer_choice.h"
 #include "adapter/selection.h"
+#include "server_glue/audit.h"
 #include "server_glue/connection.h"
-#include "server_glue/deferred.h"
 #include "server_glue/descriptors.h"
 #include "server_glue/environment.h"
 #include "server_glue/fallback.h"
+#include "server_glue/fetch.h"
 #include "server_glue/handover.h"
-#include "server_glue/job_data.h"
 #include "server_glue/job_log.h"
 #include "server_glue/log_writer.h"
 #include "server_glue/modex.h"
 #include "server_glue/registration.h"
+#include "server_glue/sessions.h"
+#include "server_glue/updates.h"
 
 static const char *address; /* NULL if we do not serve */
 static pid_t server_pid;
@@ -89,27 +91,6 @@ static pmix_status_t del_nspace(const char *nspace)
     return hash->del_nspace(nspace);
 }
 
-static bool prepare_for_update(struct job *job, const pmix_info_t info[], size_t count)
-{
-    for (size_t i = 0; job != NULL && i < count; i++)
-        if (!prepare_for_job_value(job, info[i].key, &info[i].value))
-            return false;
-    return true;
-}
-
-static pmix_status_t publish_update(struct job *job, const pmix_info_t info[], size_t count,
-                                    pmix_status_t status)
-{
-    if (job == NULL)
-        return status;
-    if (status == PMIX_SUCCESS)
-        publish_job_values(job, info, count);
-    else
-        publish_job_data(job); /* hash may have taken some of it */
-    flush_or_fall_back(job);
-    return status;
-}
-
 static bool is_first_registration(const pmix_namespace_t *nspace)
 {
     for (const struct job *job = jobs; job != NULL; job = job->next)
@@ -123,18 +104,20 @@ static pmix_status_t register_job(pmix_namespace_t *nspace, pmix_info_t info[], 
     uint64_t start = ds_now_ns();
     struct job *job = job_for(nspace);
     if (job == NULL)
-        return hash->cache_job_info((struct pmix_namespace_t *)nspace, info, count);
+        return register_update(nspace, info, count);
     /* A size says that hash has data on the job already, from another job's connect for one. */
     pmix_status_t status =
         nspace->nprocs != 0 ? PMIX_ERR_TAKE_NEXT_OPTION : register_into_segment(job, info, count);
     if (status == PMIX_ERR_TAKE_NEXT_OPTION)
-        status = hash->cache_job_info((struct pmix_namespace_t *)nspace, info, count);
-    flush_or_fall_back(job);
+        status = register_update(nspace, info, count);
+    else
+        share_session_changes(info, count);
+    flush_segment(job);
     if (job->local_size != 0)
         make_way_for_ranks(job);
     job->registration_ns = ds_now_ns() - start;
     /* Should its ranks come here later, that registration counts as the first. */
-    if (job->local_size == 0 && job->writer == NULL)
+    if (job->local_size == 0 && !job_has_segment(job))
         job_free(job);
     return status;
 }
@@ -144,56 +127,9 @@ static pmix_status_t cache_job_info(struct pmix_namespace_t *opaque, pmix_info_t
 {
     HOLD_HASH_LOCK;
     pmix_namespace_t *nspace = (pmix_namespace_t *)opaque;
-    if (is_first_registration(nspace))
-        return register_job(nspace, info, count);
-    struct job *job = job_with_segment(nspace->nspace);
-    return prepare_for_update(job, info, count)
-               ? publish_update(job, info, count, hash->cache_job_info(opaque, info, count))
-               : PMIX_ERR_NOMEM;
-}
-
-static pmix_status_t add_job_data(const char *nspace, pmix_info_t info[], size_t count,
-                                  pmix_status_t (*add)(const char *, pmix_info_t[], size_t))
-{
-    HOLD_HASH_LOCK;
-    struct job *job = job_with_segment(nspace);
-    return prepare_for_update(job, info, count)
-               ? publish_update(job, info, count, add(nspace, info, count))
-               : PMIX_ERR_NOMEM;
-}
-
-static void session_changed(void)
-{
-    for (struct job *job = jobs; job != NULL; job = job->next) {
-        if (job->writer != NULL)
-            publish_common_data(job);
-        flush_or_fall_back(job);
-    }
-}
-
-static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
-{
-    HOLD_HASH_LOCK;
-    struct job *job = job_with_segment(nspace);
-    if (job != NULL && !copy_all_job_data(job))
-        return PMIX_ERR_NOMEM;
-    pmix_status_t status = hash->store_job_info(nspace, data);
-    if (job != NULL) {
-        publish_job_data(job);
-        flush_or_fall_back(job);
-    }
-    return status;
-}
-
-static pmix_status_t store_job_value(struct job *job, const pmix_proc_t *proc, pmix_scope_t scope,
-                                     pmix_kval_t *pair)
-{
-    const pmix_value_t *value = scope == PMIX_INTERNAL ? pair->value : NULL;
-    pmix_status_t status = prepare_for_job_value(job, pair->key, value)
-                               ? hash->store(proc, scope, pair)
-                               : PMIX_ERR_NOMEM;
-    if (status == PMIX_SUCCESS)
-        publish_job_value(job, proc->rank, pair->key, value);
+    pmix_status_t status = is_first_registration(nspace) ? register_job(nspace, info, count)
+                                                         : register_update(nspace, info, count);
+    audit_jobs();
     return status;
 }
 
@@ -202,13 +138,11 @@ static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kva
     HOLD_HASH_LOCK;
     if (builtin_is_storing_fence())
         return PMIX_SUCCESS;
-    struct job *job = pair->key != NULL ? job_named(proc->nspace) : NULL;
-    bool is_job_data = scope == PMIX_INTERNAL || deleted_scope(scope) == PMIX_INTERNAL;
-    if (job == NULL || (is_job_data && job->writer == NULL))
+    if (pair->key == NULL)
         return hash->store(proc, scope, pair);
-    pmix_status_t status =
-        is_job_data ? store_job_value(job, proc, scope, pair) : modex_store(job, proc, scope, pair);
-    flush_or_fall_back(job);
+    pmix_status_t status = is_job_data(scope, pair) ? store_job_value(proc, scope, pair)
+                                                    : modex_store(proc, scope, pair);
+    audit_jobs();
     return status;
 }
 
@@ -218,11 +152,7 @@ static pmix_status_t fetch(const struct fetch *request)
         return hash_fetch(request);
     HOLD_HASH_LOCK;
     struct job *job = job_with_segment(request->proc->nspace);
-    if (job == NULL)
-        return hash_fetch(request);
-    if (fetch_deferred_value(job, request))
-        return PMIX_SUCCESS;
-    return copy_job_data_for(job, request) ? modex_fetch(job, request) : PMIX_ERR_NOMEM;
+    return job != NULL ? fetch_in_server(job, request) : hash_fetch(request);
 }
 
 void server_start(const struct server_options *options)
@@ -239,8 +169,10 @@ void server_start(const struct server_options *options)
         .store = store,
         .fetch = fetch,
         .fence = &modex_fence_hooks,
+        .accept = accept_reply,
         .add_job_data = add_job_data,
-        .session_changed = session_changed,
+        .add_session = add_session,
+        .accept_update = accept_update,
     };
     struct ds_error error;
     server_options = *options;

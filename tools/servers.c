@@ -67,13 +67,13 @@ static enum answer ask(struct replica *replica, unsigned index, struct ds_error 
                          &replica->server, error))
         return errno == ECONNREFUSED ? NO_MORE : FAILED; /* refused: it has just ended */
     if (replica->fd < 0) {
-        ds_set_error(error, "%s", reply.text);
+        ds_set_error(error, DS_CAUSE_SYSTEM, "%s", reply.text);
         return *reply.text ? FAILED : NO_MORE;
     }
 
     memcpy(replica->nspace, reply.text, sizeof(replica->nspace));
     if (strcmp(replica->nspace, replica->after) <= 0)
-        ds_set_error(error, "its namespaces are out of order");
+        ds_set_error(error, DS_CAUSE_SYSTEM, "its namespaces are out of order");
     else if (ds_segment_map(replica->fd, &replica->segment, error))
         return GRANTED;
     ds_close(&replica->fd);

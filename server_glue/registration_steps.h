@@ -1,0 +1,69 @@
+/* What the files of a registration share. A step that returns false ends it, and hash then takes
+ * the whole registration. */
+#ifndef SERVER_GLUE_REGISTRATION_STEPS_H
+#define SERVER_GLUE_REGISTRATION_STEPS_H
+
+#include "server_glue/columns.h"
+
+struct mapped_node {
+    char *hostname;
+    char *peers; /* like "0,1,2" */
+    uint32_t size;
+    uint32_t row;
+    uint32_t id; /* that the maps give it, or NO_ID */
+};
+
+/* By row. A node is either in the segment, with at most one array, or left to hash. */
+struct node_source {
+    const pmix_info_t *array;
+    bool is_in_hash;
+};
+
+struct registration {
+    struct job *job;
+    pmix_info_t *info;
+    size_t count;
+    const char *obstacle; /* what makes the input unusual */
+
+    const pmix_value_t *node_map, *process_map;
+    bool has_job_size, has_node_count, has_max_procs, has_rank_data, has_aliases;
+    uint32_t ranks;
+
+    char *node_list, *hostnames, *peer_lists; /* the last two are cut up for `nodes` */
+    struct mapped_node *nodes;
+    uint32_t node_count, mapped_ranks;
+    uint32_t own_node; /* its place in the maps, or NO_ID if the job runs elsewhere */
+    uint32_t own_id;   /* as a lone key gives it, or NO_ID */
+    size_t node_arrays;
+    struct node_source *sources;
+
+    struct columns *columns;
+    pmix_info_t *for_hash; /* shallow copies */
+    size_t for_hash_count, for_hash_capacity;
+};
+
+/* For `return unusual(...)`, where the registration has to go through hash. */
+static inline bool unusual(struct registration *registration, const char *obstacle)
+{
+    registration->obstacle = obstacle;
+    return false;
+}
+
+/* hash is given these once all steps have passed. */
+bool pass_to_hash(struct registration *registration, const pmix_info_t *info);
+
+bool read_maps(struct registration *registration);
+bool is_plain_hostname(const char *hostname);
+
+bool take_rank_array(struct registration *registration, const pmix_info_t *array);
+bool derive_rank_data(struct registration *registration);
+
+bool take_node_array(struct registration *registration, const pmix_info_t *array);
+bool take_lone_node_key(struct registration *registration, const pmix_info_t *info);
+
+/* The first is for the nodes in the segment, and needs the columns. The second is for the others.
+ */
+bool derive_node_data(struct registration *registration);
+pmix_status_t store_derived_node_data(const struct registration *registration);
+
+#endif
