@@ -47,7 +47,7 @@ TEST_PROGRAMS :=
 include $(wildcard */build.mk) $(wildcard tests/*/build.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
-.PHONY: all pmix-found deps test test-programs lint clean help
+.PHONY: all pmix-found deps test test-sweeps test-programs lint clean help
 
 all: $(PRODUCTS) ## build the plugin, the library and the programs
 
@@ -60,8 +60,11 @@ deps: ## install the Debian packages that building and testing need
 
 test-programs: all $(TEST_PROGRAMS)
 
-test: test-programs ## run the tests; TESTS=tests/mpi picks some
-	BUILD=$(abspath $(BUILD)) tests/run $(TESTS)
+test: test-programs ## run the tests without the long sweeps; or all that are in TESTS=tests/mpi
+	BUILD=$(abspath $(BUILD)) tests/run $(or $(TESTS),--no-sweeps)
+
+test-sweeps: test-programs ## run the long sweeps; TESTS=tests/numa picks some
+	BUILD=$(abspath $(BUILD)) tests/run --only-sweeps $(TESTS)
 
 lint: | pmix-found ## run clang-format, clang-tidy, shellcheck, flake8 and mypy
 	.ci/lint $(PROJECT_CPPFLAGS)

@@ -29,6 +29,7 @@ refused() {
         .shmstore.client_mapped_mib > 0 and .hash.over_shmstore.repeated_ns > 0'
 }
 
+# bats test_tags=sweep
 @test "get-latency: libpmix itself decodes the other nodes' data, in every shape" {
     for shape in "--own-keys" "--keys 1000 --value-size 9" "--ranks 7 --local-ranks 1" \
         "--ranks 11 --local-ranks 3 --value-size 64K"; do
@@ -39,6 +40,7 @@ refused() {
     done
 }
 
+# bats test_tags=sweep
 @test "get-latency: readers at once, and overwriting fences" {
     run -0 --separate-stderr get-latency "${SMALL[@]}" --stores shmstore --readers 2 --fences 20 \
         --overwrite 4K --json
@@ -47,6 +49,7 @@ refused() {
         .stale_reads_percent == 0 and .client_mapped_after_mib > 0)'
 }
 
+# bats test_tags=sweep
 @test "get-latency: tables" {
     run -0 get-latency "${SMALL[@]}" --stores "shmstore, hash" --repeats 2
     [[ "${lines[0]}" == *"simulated job: 64 ranks, 2 on this node, each with 4 keys of 128 bytes" ]]
@@ -65,6 +68,7 @@ refused() {
     holds '.stores[0] | .repeated_ns == null and (.error | contains("served by hash instead"))'
 }
 
+# bats test_tags=sweep
 @test "get-latency: a run that takes too long is ended, and the next store has its turn" {
     run -1 --separate-stderr get-latency "${SMALL[@]}" --stores hash,shmstore --fences 1M \
         --time-limit 3 --json

@@ -29,6 +29,7 @@ simulate() {
     holds '.stores[0] | .segment_mib >= 64 and .server_private_mib < 32'
 }
 
+# bats test_tags=sweep
 @test "get-latency: 128 and 256 local ranks all attach" {
     for ranks in 128 256; do
         simulate 0 --launch-only --ranks 1K --local-ranks "$ranks"

@@ -5,6 +5,7 @@ load ../common
 
 export PATH="$BUILD/bench:$BUILD/tests/bench:$PATH"
 
+# bats test_tags=sweep
 @test "operation-costs: every operation gives the right answers under both stores" {
     run --separate-stderr operation-costs --ranks 160 --repeats 1
     [[ "$status" == [03] ]]

@@ -3,6 +3,7 @@
 # shellcheck shell=bash disable=SC2154 # `run` sets $stderr
 
 load namespaces
+load ../mpi/keys
 
 SHARED=/run/cluster
 SYSTEM_PATH="$SHARED/bin:$SYSTEM_PATH"
@@ -20,7 +21,7 @@ fill_share() {
     SHARE="$BATS_TEST_TMPDIR/share"
     mkdir -p "$SHARE/bin" "$SHARE/etc" "$SHARE/log"
     cp -a "$BUILD"/{bin,lib} "$SHARE"
-    cp "$JOB" "$COUNT_GETS" "$BUILD"/tests/cluster/{overwrite,spare_info.so} \
+    cp "$JOB" "$COUNT_GETS" "$BUILD"/tests/{mpi/all-keys,cluster/{overwrite,spare_info.so}} \
         "$BATS_TEST_DIRNAME"/rig/* "$SHARE/bin"
     cp "$BATS_TEST_DIRNAME"/etc/* "$SHARE/etc"
     chmod -R a+rX "$SHARE"
@@ -37,11 +38,16 @@ slurm_lost_first_fence() {
         grep -qs 'COLL_FENCE_RING state seq=1$' "$SHARE"/log/slurmd.*
 }
 
+# On a busy machine, one slurmstepd may be unable to decode another node's reply.
+slurm_refused_own_credential() {
+    grep -qs 'Munge decode failed: Unauthorized credential for client UID=0' "$SHARE"/log/slurmd.*
+}
+
 stop_cluster() {
     stop_namespaces
     [ -z "${BATS_TEST_COMPLETED:-}${BATS_TEST_SKIPPED:-}" ] || return 0
-    if slurm_lost_first_fence; then
-        echo "# Slurm's first fence hung, so the test runs again" >&3
+    if slurm_lost_first_fence || slurm_refused_own_credential; then
+        echo "# Slurm's log shows a known fault of its own, so the test runs again" >&3
         # shellcheck disable=SC2034 # bats reads it
         BATS_TEST_RETRIES=2
     fi
@@ -71,6 +77,14 @@ select_in_parameter_file() {
     cover "$(pmix_path pkglibdir)" components
     cover "$(pmix_path sysconfdir)" settings
 }
+
+# After select_in_parameter_file, this names another store there.
+select_store() {
+    sed -i "s/^gds = .*/gds = $1/" "$SHARE/settings/pmix-mca-params.conf"
+}
+
+# shellcheck disable=SC2034
+ALL_KEYS=(count-gets all-keys "$SHARED/answers" "head,node1,node2,node3,nowhere")
 
 # expect_on_each_node COUNT: that many ranks reported from each of the three nodes.
 expect_on_each_node() {

@@ -60,6 +60,7 @@ on_nodes() {
     expect_on_shmstore 6
 }
 
+# bats test_tags=sweep
 @test "three nodes: MPI_Comm_spawn_multiple" {
     allow_several_apps
     launch on_nodes "${MPIRUN[@]}" -n 3 job spawn-multiple
@@ -71,6 +72,32 @@ on_nodes() {
     select_in_parameter_file
     launch inside "${SSH[@]}" "${MPIRUN[@]}" -n 3 job spawn
     expect_on_shmstore 6
+}
+
+ask_for_all_keys() {
+    select_store "$1"
+    inside "${SSH[@]}" mpirun --host "$HOSTS" --map-by node -n 5 "${ALL_KEYS[@]}"
+}
+
+# bats test_tags=sweep
+@test "three nodes: every key is as under hash, with ranks on mpirun's node" {
+    select_in_parameter_file
+    HOSTS=head:2,node1:2,node2:2,node3:2 collect_keys "$SHARE" 5 ask_for_all_keys
+    expect_reports 2 ' host=head '
+    expect_on_each_node 1
+    compare_keys "ompi$(open_mpi_major)"
+}
+
+# Open MPI 4 counts its own node in the ids that it registers, but not in the job's map.
+@test "three nodes: every key is as under hash, or else true, without ranks on mpirun's node" {
+    local options=()
+    [ "$(open_mpi_major)" != 4 ] || options=(--hash-mixes-nodes)
+    select_in_parameter_file
+    HOSTS=node1:2,node2:2,node3:2 collect_keys "$SHARE" 5 ask_for_all_keys
+    expect_reports 2 ' host=node1 '
+    expect_reports 2 ' host=node2 '
+    expect_reports 1 ' host=node3 '
+    compare_keys "${options[@]}" "ompi$(open_mpi_major)"
 }
 
 @test "three nodes: where only mpirun's node runs shmstore, the other nodes' ranks run on hash" {

@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # srun --mpi=pmix on three nodes. The PMIx server is slurmstepd, as root; the ranks are alice's.
 
+# Slurm's own races show more often on a busy machine.
+# bats file_tags=alone
+
 load ../common
 load cluster
 
@@ -66,6 +69,7 @@ expect_six_of_alices_ranks() {
     "$BUILD/bin/shmstore" report --json "$SHARE/log/jobs" | jq -e '.served_ranks == 6'
 }
 
+# bats test_tags=sweep
 @test "slurm: a heterogeneous job" {
     start_slurm_with_shmstore
     launch as_alice srun --quiet --mpi=pmix --nodes=1 --ntasks=1 count-gets job : \
@@ -89,6 +93,7 @@ expect_six_of_alices_ranks() {
     expect_direct_gets 6
 }
 
+# bats test_tags=sweep
 @test "slurm: an OpenSHMEM program" {
     install "$BUILD/tests/cluster/shmem-job" "$SHARE/bin"
     start_slurm_with_shmstore
@@ -105,6 +110,7 @@ expect_six_of_alices_ranks() {
     expect_unattached 6 3
 }
 
+# bats test_tags=sweep
 @test "slurm: when only the user's environment names shmstore, the job runs on hash" {
     start_slurm
     for gds in shmstore shmstore,hash; do
@@ -115,11 +121,28 @@ expect_six_of_alices_ranks() {
     done
 }
 
+# bats test_tags=sweep
 @test "slurm: pmix-mca-params.conf reaches the server and the ranks" {
     select_in_parameter_file
     start_slurm
     launch as_alice "${SRUN[@]}" job
     expect_on_shmstore 6
+}
+
+ask_for_all_keys() {
+    select_store "$1"
+    # Exclusive, or the end of the first job could change where the second one's ranks go.
+    as_alice srun --quiet --mpi=pmix --nodes=3 --ntasks=5 --exclusive --distribution=cyclic \
+        "${ALL_KEYS[@]}"
+}
+
+# bats test_tags=sweep
+@test "slurm: every key of the job, its nodes, app, session and ranks is as under hash" {
+    select_in_parameter_file
+    start_slurm
+    collect_keys "$SHARE" 5 ask_for_all_keys
+    expect_reports 2 ' [14]/5 host=node2 '
+    compare_keys slurm
 }
 
 @test "slurm: ranks in rootless containers read from the root server's segment" {

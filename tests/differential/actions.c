@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tests/differential/describe.h"
+#include "tests/differential/host_requests.h"
 #include "tests/differential/keys.h"
 #include "tests/differential/qualifiers.h"
 #include "tests/differential/turns.h"
@@ -34,6 +35,7 @@ void start(UNUSED unsigned argument)
     begin_line("start");
     fprintf(scenario.transcript, "\t%u\t%d\t%u\n", own_node(), (int)PMIX_VERSION_MAJOR,
             scenario.server_release >> 16);
+    record_registrations();
 }
 
 void finish(UNUSED unsigned argument)
@@ -67,7 +69,7 @@ void put_everything(UNUSED unsigned argument)
     for (size_t i = 0; i < key_count; i++) {
         const struct key *key = &keys[(first % key_count + i) % key_count];
         if (key->kind == KEY_TYPED ||
-            (key->kind == KEY_CHANGING && (strcmp(key->name, "global") == 0 || !one_in(3))))
+            (key->kind & KEY_CHANGING && (strcmp(key->name, "global") == 0 || !one_in(3))))
             put_key(key);
     }
 }
@@ -75,15 +77,15 @@ void put_everything(UNUSED unsigned argument)
 void put_changes(UNUSED unsigned argument)
 {
     for (const struct key *key = keys; key < keys + key_count; key++)
-        if ((key->kind == KEY_CHANGING && one_in(3)) || (key->kind == KEY_TYPED && one_in(10)))
+        if ((key->kind & KEY_CHANGING && one_in(3)) || (key->kind == KEY_TYPED && one_in(10)))
             put_key(key);
 }
 
-static void put_with_qualifiers(const char *words)
+static void put_with_qualifiers(const char *words, pmix_value_t value)
 {
     char name[64];
     struct qualifiers qualifiers = qualifiers_parse(words);
-    pmix_info_t parts[1 + MAX_QUALIFIERS] = {info_of(KEY_QUALIFIED, value_make_text(10))};
+    pmix_info_t parts[1 + MAX_QUALIFIERS] = {info_of(KEY_QUALIFIED, value)};
     memcpy(parts + 1, qualifiers.info, qualifiers.count * sizeof *parts);
     snprintf(name, sizeof name, KEY_QUALIFIED "{%s}", words);
     begin_write("put", &scenario.self, name, PMIX_GLOBAL, &parts[0].value);
@@ -102,7 +104,8 @@ void put_qualified(unsigned disjoint)
         "shape=2 colour=2"};
     disjoint |= runs_on(0x70000, UINT_MAX);
     for (size_t i = 0; i < 4; i++)
-        put_with_qualifiers(choices[next_random() % (disjoint ? 4 : COUNT(choices))]);
+        put_with_qualifiers(choices[next_random() % (disjoint ? 4 : COUNT(choices))],
+                            value_make_text(10));
     if (one_in(3))
         put(KEY_QUALIFIED, PMIX_GLOBAL, value_make_text(10));
 }
@@ -140,7 +143,7 @@ void commit(UNUSED unsigned argument)
 void commit_same_sizes(unsigned argument)
 {
     for (const struct key *key = keys; key < keys + key_count; key++)
-        if (key->kind == KEY_CHANGING && key->scope &&
+        if (key->kind & KEY_CHANGING && key->scope &&
             (strcmp(key->name, "global") == 0 || one_in(2)))
             put(key->name, key->scope, value_make_bytes(80));
     commit(argument);
@@ -171,11 +174,35 @@ void commit_bulk(unsigned number)
     commit(number);
 }
 
+/* Few and small, so that the segment stays far from max_size. */
+void put_some(UNUSED unsigned argument)
+{
+    put("global", PMIX_GLOBAL, value_make_text(10));
+    put("local", PMIX_LOCAL, value_make_text(10));
+    put("remote", PMIX_REMOTE, value_make_text(10));
+    put_with_qualifiers("colour=1", value_make_text(10));
+}
+
+/* With PMIX_REMOTE, the value reaches no segment until a fence or a direct modex carries it. */
+void commit_large(unsigned scope)
+{
+    put(scope == PMIX_REMOTE ? "remote" : "global", scope, value_make_bytes(LARGE_SIZE));
+    commit(scope);
+}
+
+void commit_large_qualified(unsigned argument)
+{
+    put_with_qualifiers("colour=1", value_make_bytes(LARGE_SIZE));
+    if (runs_on(0, 0x4ffff)) /* It delivers no qualified put, so a plain one must stand in. */
+        put("global", PMIX_GLOBAL, value_make_bytes(LARGE_SIZE));
+    commit(argument);
+}
+
 void delete_some(UNUSED unsigned argument)
 {
 #ifdef PMIX_DEL_GLOBAL
     for (const struct key *key = keys; key < keys + key_count; key++) {
-        if (key->kind != KEY_CHANGING || strcmp(key->name, "global") == 0 || !key->scope ||
+        if (!(key->kind & KEY_CHANGING) || strcmp(key->name, "global") == 0 || !key->scope ||
             !one_in(3))
             continue;
         begin_line("delete");

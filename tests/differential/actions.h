@@ -24,6 +24,9 @@ void put_rarities(unsigned);
 void commit(unsigned);
 void commit_changes(unsigned);
 void commit_bulk(unsigned number);
+void put_some(unsigned);
+void commit_large(unsigned scope);
+void commit_large_qualified(unsigned);
 void delete_some(unsigned);
 void store_privately(unsigned);
 void spawn(unsigned);
@@ -33,6 +36,20 @@ void update_ranks(unsigned);
 void register_again(unsigned);
 void store_lone_keys(unsigned);
 void store_arrays(unsigned);
+
+/* So do these, in overflows.c. */
+void store_large_for_remote_ranks(unsigned);
+void store_large_for_job(unsigned);
+void store_large_for_nodes(unsigned);
+void store_large_for_apps(unsigned);
+void register_large_arrays(unsigned);
+
+/* These make it register and deregister later jobs, and are in sessions.c. `length` is that of the
+ * session's new strings. */
+void join_with_lone_keys(unsigned length);
+void join_with_array(unsigned length);
+void join_another_session(unsigned);
+void end_later_job(unsigned);
 
 /* The three steps of a move. A new process takes over from the second on. */
 void finish_moving_rank(unsigned);

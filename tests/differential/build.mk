@@ -3,8 +3,8 @@ TEST_PROGRAMS += $(addprefix $(DIFFERENTIAL)/,scenario regressions followers \
     lock_boundaries.so planted_faults.so)
 
 $(DIFFERENTIAL)/scenario: $(call objects,tests/host/layout.c $(addprefix tests/differential/, \
-    scenario.c scripts.c actions.c collectives.c host_actions.c describe.c keys.c qualifiers.c \
-    turns.c survey.c values.c))
+    scenario.c scripts.c actions.c ask.c collectives.c host_actions.c host_requests.c overflows.c \
+    sessions.c describe.c keys.c qualifiers.c turns.c survey.c values.c))
 $(DIFFERENTIAL)/regressions: $(call objects,tests/differential/regressions.c)
 $(DIFFERENTIAL)/followers: $(call objects,tests/differential/followers.c)
 

@@ -1,15 +1,8 @@
 #!/usr/bin/env bats
-# shmstore's answers against hash's. tests/differential/run takes more seeds and more depth.
+# shmstore's answers against hash's. Each script is played once, and sweeps.bats has more seeds.
 
 load ../common
-
-# passes SCRIPT SEED...: the later tests read the reports.
-passes() {
-    run "$BATS_TEST_DIRNAME/run" --script "$@"
-    echo "$output" >>"$BATS_FILE_TMPDIR/reports"
-    [ "$status" = 0 ]
-    [ "$(grep -cE '^[0-9]{4,} gets, 0 wrong$' <<<"$output")" = $(($# - 1)) ]
-}
+load passes
 
 # A rule is counted where hash gave the answer that docs/answers.md describes, and shmstore the
 # better one.
@@ -17,55 +10,47 @@ rule_was_needed() {
     grep -E "^ *[0-9]+ $1\$" "$BATS_FILE_TMPDIR/reports"
 }
 
-@test "differential: three nodes, registered with arrays" {
+@test "differential: three nodes exchange values in every way" {
     passes exchange 0
 }
 
-@test "differential: two nodes, registered with lone keys" {
-    passes exchange 1
-}
-
-@test "differential: three nodes, registered with maps only" {
-    passes exchange 2
-}
-
-@test "differential: one node" {
-    passes exchange 3
-}
-
-@test "differential: a rank without the plugin connects again after the host's update" {
-    passes exchange 4
-}
-
-@test "differential: a get names no rank, after the caller has deleted its own value" {
-    ((PMIX_MAJOR >= 7)) || skip "only PMIx 7 deletes values"
-    passes exchange 6
-}
-
 @test "differential: refreshes, qualified values and the host's updates" {
-    passes updates 0 1 2 22
-}
-
-@test "differential: a rank asks its server about another rank's node, and then reads its own" {
-    passes updates 31
+    passes updates 0
 }
 
 @test "differential: a rank moves to another node" {
-    passes move 0 1 2
+    passes move 0
 }
 
-@test "differential: irregular registrations, as ranks, tools and the host see them" {
-    passes registration 0 1 2 3 8 9
+@test "differential: an irregular registration, as ranks, tools and the host see it" {
+    passes registration 1
 }
 
-@test "differential: segments are abandoned at different points" {
-    passes fallback 0 1 2 3 6
+@test "differential: segments are abandoned while ranks fetch" {
+    passes fallback 0
     grep -E 'were delayed up to [1-9][0-9]* times' <<<"$output"
 }
 
-@test "differential: some ranks use libpmix's own shared store, and connect in every order" {
-    passes mixed 0 1 2 3 4 5 6 7
-    [ "$(grep -cE '^job:[0-5] used (ds21|shmem[23])\.$' <<<"$output")" = 24 ]
+@test "differential: some ranks use libpmix's own shared store" {
+    passes mixed 0
+    [ "$(grep -cE '^job:[34] used (ds21|shmem[23])\.$' <<<"$output")" = 2 ]
+}
+
+@test "differential: each kind of store by the host fills the segment, and loses nothing" {
+    passes overflow 0 1 2 3 4 5
+}
+
+# bats test_tags=sweep
+@test "differential: a commit, a qualified put, a fence and a direct modex fill the segment" {
+    passes overflow 6 7 8 9
+}
+
+@test "differential: later jobs change the session" {
+    passes session 0
+}
+
+@test "differential: ORTE, PRRTE and Slurm register a job, also from a node without ranks" {
+    passes launchers 1 3 4
 }
 
 @test "unlike hash: an optional get finds what has reached the node" {
@@ -79,6 +64,10 @@ rule_was_needed() {
 @test "unlike hash: a running rank sees the host's updates" {
     rule_was_needed host-update
     rule_was_needed realm-update
+}
+
+@test "unlike hash: each node has the ranks that the maps give it" {
+    rule_was_needed maps
 }
 
 @test "unlike hash: a get without a rank does not depend on earlier gets" {

@@ -1,47 +1,17 @@
-/* Actions that a rank has its host carry out. Every rank asks for the same, so that every node's
- * server hears of it. */
+/* The host updates a running job, and moves a rank. */
 #include <string.h>
 
 #include "tests/differential/actions.h"
-#include "tests/differential/describe.h"
+#include "tests/differential/host_requests.h"
 #include "tests/differential/keys.h"
 #include "tests/differential/turns.h"
-#include "tests/differential/values.h"
 #include "tests/host/job.h"
-#include "tests/host/must.h"
 #include "tests/host/requests.h"
-
-#define NODE_ID(id) info_of(PMIX_NODEID, number_value(id))
-#define NODE_NAME(name) info_of(PMIX_HOSTNAME, (pmix_value_t){PMIX_STRING, .data.string = (name)})
-
-static void tell_host(pmix_info_t directives[], size_t count)
-{
-    pmix_info_t *results = NULL;
-    size_t result_count = 0;
-    record_call("request", PMIx_Job_control(NULL, 0, directives, count, &results, &result_count));
-    if (results)
-        PMIX_INFO_FREE(results, result_count);
-    values_forget();
-}
-
-static pmix_info_t host_value(pmix_rank_t rank, const char *key, pmix_scope_t scope,
-                              pmix_value_t value)
-{
-    pmix_proc_t owner = proc_of(scenario.role, rank);
-    begin_write("host", &owner, key, scope, &value);
-    end_line(PMIX_SUCCESS);
-    return info_of(key, value);
-}
-
-static pmix_info_t rank_info(pmix_rank_t rank)
-{
-    return info_of(PMIX_RANK, (pmix_value_t){PMIX_PROC_RANK, .data.rank = rank});
-}
 
 /* Fills the first three parts. */
 static void fill_rank_data(pmix_info_t parts[], pmix_rank_t rank, pmix_scope_t scope)
 {
-    parts[0] = rank_info(rank);
+    parts[0] = RANK_INFO(rank);
     parts[1] = host_value(rank, KEY_ADDED, scope, value_make_text(12));
     parts[2] = host_value(rank, "host.rank", scope, value_make_text(12));
 }
@@ -71,25 +41,10 @@ void register_again(UNUSED unsigned argument)
     tell_host(directives, COUNT(directives));
 }
 
-static void store_on_host(pmix_rank_t rank, pmix_info_t info)
-{
-    pmix_proc_t owner = proc_of(PARENT, rank);
-    pmix_info_t directives[] = {
-        info_of(LAUNCH_STORE, (pmix_value_t){PMIX_PROC, .data.proc = &owner}), info};
-    tell_host(directives, COUNT(directives));
-}
-
-/* `member` is such as "node:1", or "lone" where the key alone implies the realm. */
 static pmix_info_t realm_value(const char *member, const char *key)
 {
     bool is_number = strstr(key, "size") || strcmp(key, PMIX_AVAIL_PHYS_MEMORY) == 0;
-    pmix_value_t value = is_number ? number_value(next_random()) : value_make_text(12);
-    begin_line("realm");
-    fprintf(scenario.transcript, "\t%s", member);
-    describe_key(key);
-    describe_value(&value);
-    fputc('\n', scenario.transcript);
-    return info_of(key, value);
+    return member_value(member, key, is_number ? number_value(next_random()) : value_make_text(12));
 }
 
 /* Some of these keys were registered, and some were not. */

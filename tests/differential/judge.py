@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, Optional
 
 from model import Model
-from rules import WRONG, Comparison
-from transcript import (ALL_KEYS, MISS, Get, Store, Stores, entries_of, nspace_of, rank_of,
-                        registered_values)
-
-AS_WHEN_OFF = "as-when-off"
+from question import Question
+from rules import AS_WHEN_OFF, RULES, Outcome, outcome_of
+from transcript import (ALL_KEYS, MISS, Get, Store, Stores, entries_of, lines_of, nspace_of,
+                        rank_of)
 
 
 class Runs(NamedTuple):
@@ -34,19 +33,16 @@ class Judge:
     def __init__(self, folder: Path, shown_rule: Optional[str], show_all: bool) -> None:
         self.folder = folder
         self.stores = {run: Stores(folder / run) for run in ("direct", "plain")}
-        self.lines_when_off = self.lines_of("off") if (folder / "off").exists() else []
+        self.lines_when_off = lines_of(folder / "off/transcript")
         self.step = 0
         self.shown_rule = shown_rule
         self.show_all = show_all
-        self.model = Model(registered_values(folder / "hash/transcript"))
+        self.model = Model()
         self.survey = "before any survey"
         self.gets = 0
-        self.outcomes: Counter[str] = Counter()
+        self.outcomes: Counter[Outcome] = Counter()
+        self.segment_read_at: dict[tuple[str, str], int] = {}  # For each (run, caller).
         self.kinds_shown: set[tuple[object, ...]] = set()
-
-    def lines_of(self, run: str) -> list[str]:
-        text = (self.folder / run / "transcript").read_text(errors="backslashreplace")
-        return text.removesuffix("\n").split("\n")
 
     def is_as_when_off(self, get: Get, lines: Runs) -> bool:
         """libpmix's own shared stores differ from hash in their own ways, which are not ours."""
@@ -74,7 +70,10 @@ class Judge:
         owner = self.model.aliases.get((caller, proc), proc)
         get = Get(number, caller, proc, owner, key, directives)
         self.gets += 1
-        self.model.replay_get(get, answers.hash)
+        self.model.replay_get(get)
+        for run, stores in self.stores.items():
+            if stores.store_of(caller, self.step) is Store.SEGMENT:
+                self.segment_read_at[run, caller] = number
         if self.is_as_when_off(get, lines):
             self.outcomes[AS_WHEN_OFF] += 1
         elif key != ALL_KEYS or not self.judge_lists(get, answers):
@@ -97,17 +96,23 @@ class Judge:
                        Runs(*(entries.get(key, MISS) for entries in lists)))
         return True
 
-    def outcome_of(self, get: Get, answers: Runs) -> str:
-        direct, plain = (
-            Comparison(self.model, get, answers.hash, getattr(answers, run),
-                       stores.store_of(get.caller, self.step))
-            for run, stores in self.stores.items())
-        if Store.FALLEN_BACK not in (direct.store, plain.store):
+    def question_in(self, run: str, get: Get, expected: str) -> Question:
+        read_at = max(self.segment_read_at.get((run, get.caller), 0),
+                      self.model.started_at[get.caller])
+        return Question(self.model, get, expected,
+                        self.stores[run].store_of(get.caller, self.step), read_at)
+
+    def outcome_of(self, get: Get, answers: Runs) -> Outcome:
+        direct = self.question_in("direct", get, answers.hash)
+        outcome = outcome_of(direct, answers.direct, answers.direct == answers.hash)
+        if Store.FALLEN_BACK not in (direct.store,
+                                     self.stores["plain"].store_of(get.caller, self.step)):
             is_same = answers.direct == answers.plain
-            return direct.outcome() if is_same else WRONG + "depends on direct_get"
+            return outcome if is_same else Outcome.wrong("depends on direct_get")
         # The two runs need not lose their segments at the same moment.
-        outcome = plain.outcome()
-        return outcome if outcome.startswith(WRONG) else direct.outcome()
+        plain = self.question_in("plain", get, answers.hash)
+        other = outcome_of(plain, answers.plain, answers.plain == answers.hash)
+        return other if other.is_wrong else outcome
 
     def judge(self, get: Get, answers: Runs) -> None:
         # PMIx 7 takes this value for a deletion, of which the ranks learn at no fixed moment.
@@ -115,7 +120,7 @@ class Judge:
             return
         outcome = self.outcome_of(get, answers)
         self.outcomes[outcome] += 1
-        if outcome.startswith(WRONG) or outcome == self.shown_rule:
+        if outcome.is_wrong or outcome.name == self.shown_rule:
             kind = (outcome, self.relation(get), answers.hash == MISS, answers.direct == MISS,
                     get.in_list)
             if self.show_all or kind not in self.kinds_shown:
@@ -131,9 +136,9 @@ class Judge:
         same_job = nspace_of(get.owner) == nspace_of(get.caller)
         return f"a {place} rank" + ("" if same_job else " of another job")
 
-    def show(self, outcome: str, get: Get, answers: Runs) -> None:
+    def show(self, outcome: Outcome, get: Get, answers: Runs) -> None:
         key = f"all keys, among them {get.key}" if get.in_list else get.key
-        print(outcome)
+        print(outcome.name)
         print(f"    line {get.line}, {self.survey}: {get.caller} asks {get.proc}"
               f" ({self.relation(get)}) for {key} [{get.directives}]")
         print(answers)
@@ -142,26 +147,31 @@ class Judge:
                 print(f"    In the {run} run, the caller {store.value}.")
         if private := self.model.private_value(get.caller, get.owner, get.key):
             print(f"    private      {private.value} (line {private.line})")
-        comparison = Comparison(self.model, get, answers.hash, answers.direct, Store.SEGMENT)
-        for number, version in enumerate(comparison.history.versions, 1):
-            note = ", on the node" if number == comparison.version_on_node(get.owner) else ""
+        question = self.question_in("direct", get, answers.hash)
+        for number, version in enumerate(question.history.versions, 1):
+            note = ", on the node" if number == question.version_on_node(get.owner) else ""
             print(f"    version {number:<4} {version.value} (line {version.line}{note})")
+        for name, clauses in RULES.items():
+            for allowed in (clause(question) for clause in clauses):
+                for value in sorted(allowed) if isinstance(allowed, set) else ():
+                    print(f"    allowed      {value} ({name})")
         print()
 
     def read_transcripts(self) -> None:
-        columns = map(self.lines_of, Runs._fields)
+        columns = (lines_of(self.folder / run / "transcript") for run in Runs._fields)
         for number, lines in enumerate(zip_longest(*columns, fillvalue="(the end)"), 1):
             try:
                 self.read_line(number, Runs(*lines))
             except RunsDiverge:
                 print(f"The runs diverge at line {number}, {self.survey}:\n{Runs(*lines)}")
-                self.outcomes[WRONG + "the runs diverge"] += 1
+                self.outcomes[Outcome.wrong("the runs diverge")] += 1
                 return
 
     def summarize(self) -> bool:
         """Prints a count of each outcome, and gives True if all is well."""
-        wrong = sum(count for name, count in self.outcomes.items() if name.startswith(WRONG))
-        for name, count in self.outcomes.most_common():
+        wrong = sum(count for outcome, count in self.outcomes.items() if outcome.is_wrong)
+        names = Counter(outcome.name for outcome in self.outcomes.elements())
+        for name, count in names.most_common():
             print(f"{count:8} {name}")
         print(f"{self.gets} gets, {wrong} wrong")
         return self.gets > 0 and wrong == 0

@@ -36,14 +36,11 @@ static const char *const made_up_keys[] = {PMIX_RANK, PMIX_PROCID, "pmix.vers.nu
 static const char *const other_keys[] = {KEY_OF_ONE_RANK, KEY_HUGE, KEY_TOPOLOGY, KEY_PRIVATE,
                                          "absent",        "globa",  NULL};
 
-/* The first three are a node's. */
-static const char *const updated_keys[] = {PMIX_NODE_SIZE,  PMIX_AVAIL_PHYS_MEMORY,
-                                           "host.node",     PMIX_APP_SIZE,
-                                           PMIX_WDIR,       PMIX_PSET_NAME,
-                                           "host.app",      PMIX_RM_NAME,
-                                           PMIX_RM_VERSION, "host.session",
-                                           PMIX_MAPBY,      "host.rank",
-                                           PMIX_NODE_RANK,  KEY_ADDED};
+static const char *const launchers_keys[] = {
+    PMIX_RANKBY,     PMIX_BINDTO,        PMIX_TOPOLOGY_SIGNATURE,
+    PMIX_LOCAL_TOPO, PMIX_TMPDIR,        PMIX_NSDIR,
+    PMIX_PROCDIR,    PMIX_TDIR_RMCLEAN,  PMIX_HOSTNAME_KEEP_FQDN,
+    PMIX_SPAWNED,    PMIX_REINCARNATION, PMIX_ANL_MAP};
 
 const char *const bulk_keys[] = {"bulk0", "bulk1", "bulk2", "bulk3", "bulk4"};
 
@@ -81,6 +78,29 @@ static void add_changing_keys(void)
     }
 }
 
+static void mark(unsigned kind, const char *const names[])
+{
+    for (; *names; names++)
+        for (struct key *key = keys; key < keys + key_count; key++)
+            if (key->name && strcmp(key->name, *names) == 0)
+                key->kind |= kind;
+}
+
+#define MARK(kind, ...) mark(kind, (const char *const[]){__VA_ARGS__, NULL})
+
+static void mark_kinds(void)
+{
+    MARK(KEY_UPDATED | KEY_OF_NEW_NODE, PMIX_NODE_SIZE, PMIX_AVAIL_PHYS_MEMORY, "host.node");
+    MARK(KEY_UPDATED, PMIX_APP_SIZE, PMIX_WDIR, PMIX_PSET_NAME, "host.app", PMIX_RM_NAME,
+         PMIX_RM_VERSION, "host.session", PMIX_MAPBY, "host.rank", PMIX_NODE_RANK, KEY_ADDED);
+    MARK(KEY_OF_SESSION, PMIX_UNIV_SIZE, PMIX_CLUSTER_ID, PMIX_RM_NAME, PMIX_RM_VERSION,
+         "host.session", KEY_OF_LATER_JOB);
+    MARK(KEY_FROM_MAPS, PMIX_LOCAL_PEERS, PMIX_LOCAL_SIZE, PMIX_LOCALLDR);
+    MARK(KEY_OVERFLOWING, "host.rank", "host.job", PMIX_MAPBY, KEY_ADDED, "host.node",
+         PMIX_NODE_SIZE, "host.app", PMIX_WDIR, PMIX_UNIV_SIZE, PMIX_RM_NAME, PMIX_RM_VERSION);
+    MARK(KEY_OF_SOME_PUTS, "global", "local", "remote");
+}
+
 void keys_init(void)
 {
     for (size_t type = 0; type < value_type_count; type++)
@@ -97,8 +117,10 @@ void keys_init(void)
         add(other_keys[i], KEY_OTHER, PMIX_SCOPE_UNDEF);
     add(key_of_length(PMIX_MAX_KEYLEN + 1, 'a'), KEY_OTHER, PMIX_SCOPE_UNDEF);
     add(KEY_QUALIFIED, KEY_OTHER | KEY_WITH_QUALIFIERS, PMIX_SCOPE_UNDEF);
-    for (struct key *key = keys; key < keys + key_count; key++)
-        for (size_t i = 0; key->name && i < COUNT(updated_keys); i++)
-            if (strcmp(key->name, updated_keys[i]) == 0)
-                key->kind |= KEY_UPDATED | (i < 3 ? KEY_OF_NEW_NODE : 0);
+    if (is_playing("launchers"))
+        for (size_t i = 0; i < COUNT(launchers_keys); i++)
+            add(launchers_keys[i], KEY_HOST, PMIX_SCOPE_UNDEF);
+    if (is_playing("session"))
+        add(KEY_OF_LATER_JOB, KEY_HOST, PMIX_SCOPE_UNDEF);
+    mark_kinds();
 }

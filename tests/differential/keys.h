@@ -12,7 +12,11 @@ enum key_kind {
     KEY_ANY = 15,
     KEY_WITH_QUALIFIERS = 16, /* also a KEY_OTHER */
     KEY_UPDATED = 32,         /* a KEY_HOST that the host stores again */
-    KEY_OF_NEW_NODE = 64      /* one of those, which it gives to a node that it adds */
+    KEY_OF_NEW_NODE = 64,     /* one of those, which it gives to a node that it adds */
+    KEY_OF_SESSION = 128,
+    KEY_FROM_MAPS = 256,    /* a node's key that libpmix derives from the maps */
+    KEY_OVERFLOWING = 512,  /* the host may give it a large value, or a new one along with that */
+    KEY_OF_SOME_PUTS = 1024 /* put_some writes it */
 };
 
 #define KEY_OF_ONE_RANK "one rank's"
@@ -22,6 +26,7 @@ enum key_kind {
 #define KEY_FOR_OTHER_JOB "for the other job"
 #define KEY_PRIVATE "private"
 #define KEY_ADDED "host.added"
+#define KEY_OF_LATER_JOB "host.later"
 
 struct key {
     const char *name; /* NULL asks for all keys */
@@ -33,7 +38,8 @@ struct key {
 };
 
 enum {
-    BULK_SIZE = 12000
+    BULK_SIZE = 12000,
+    LARGE_SIZE = 150000 /* Two such values exceed the max_size of the overflow script. */
 };
 
 extern const char *const bulk_keys[];

@@ -2,38 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Iterator, NamedTuple, Optional
+from typing import Optional
 
-from transcript import MISS, Get, content_of, nspace_of, rank_of, split_qualified, wildcard_of
-
-
-class Version(NamedTuple):
-    value: str  # MISS stands for a deletion.
-    line: int
-
-
-class History:
-    """The values that one key has had for one node. Versions count from 1, and 0 means none."""
-
-    def __init__(self) -> None:
-        self.versions: list[Version] = []
-        self.is_from_host = False
-
-    def __len__(self) -> int:
-        return len(self.versions)
-
-    def numbers_of(self, answer: str) -> list[int]:
-        value = content_of(answer)
-        return [n for n, version in enumerate(self.versions, 1) if version.value == value]
-
-    def newest(self, answer: str) -> int:
-        return max(self.numbers_of(answer), default=0)
-
-    def oldest(self, answer: str) -> int:
-        return min(self.numbers_of(answer), default=0)
-
-    def current_at(self, line: int) -> int:
-        return sum(version.line < line for version in self.versions)
+from history import NO_HISTORY, History, Origin, Version
+from realms import REALM_OF_KEY, Realms
+from transcript import MISS, Get, nspace_of, number_in, rank_of, split_qualified, wildcard_of
 
 
 @dataclass
@@ -45,15 +18,15 @@ class PrivateValue:
     line: int
 
 
-NO_HISTORY = History()
-
 # In place of a node: what a rank has committed for all nodes but its own.
 ELSEWHERE = -1
 
+REALM_OF_ARRAY = {"pmix.node.arr": "node", "pmix.app.arr": "app", "pmix.ssn.arr": "session"}
+UPDATED_JOB = "job"  # The host updates no other.
+
 
 class Model:
-    def __init__(self, registered: set[tuple[str, str, str]]) -> None:
-        self.registered = registered  # Each (namespace, key, value) that hash gave to any get.
+    def __init__(self) -> None:
         self.rank_major = self.server_major = 0  # The releases of PMIx.
         self.connected: set[str] = set()  # These ranks are connected to the other job.
         self.node_of: dict[str, int] = {}
@@ -64,23 +37,17 @@ class Model:
         # The keys of these start with (caller, owner).
         self.private: dict[tuple[str, str, str], PrivateValue] = {}
         self.deleted: set[tuple[str, str]] = set()
-        self.collected_at: dict[tuple[str, str], int] = {}
+        self.collected_at: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self.refreshed_at: dict[tuple[str, str], int] = {}
-        self.asked_server_for_scope: set[tuple[str, str]] = set()
+        self.asked_server_for_scope: dict[tuple[str, str], int] = {}  # The first time.
         self.asked_server_for_any_rank: set[str] = set()
         self.asked_server_for_other_job: set[tuple[str, str]] = set()
         self.asked_server_for_key: set[tuple[str, str]] = set()
-        # What hash gave a caller for a key that the host has registered for it, before any reply
-        # was filed under the caller.
-        self.own_data: dict[tuple[str, str], str] = {}
-        # The first registered value that hash gave a caller for its job, and so for its own node.
-        self.own_node_data: dict[tuple[str, str], str] = {}
         self.started_at: dict[str, int] = {}
         self.nodes_with_restart: set[int] = set()
         self.moved_at: dict[str, int] = {}
         self.former_node_of: dict[str, int] = {}
-        # The host's values for each (server's node, member of a realm, key).
-        self.realm_updates: defaultdict[tuple[int, str, str], list[Version]] = defaultdict(list)
+        self.realms: dict[int, Realms] = {}  # For each server.
         # The names under which each rank has put qualified values, oldest first.
         self.qualified_keys: defaultdict[str, list[str]] = defaultdict(list)
         self.qualified_key_of: dict[str, str] = {}  # No two qualified puts have the same value.
@@ -115,27 +82,30 @@ class Model:
             self.stage(owner, key, scope, MISS)
         elif event == "host":
             owner, key, scope, _, as_sent, _ = rest
-            self.update(self.node_of[caller], owner, key, scope, Version(as_sent, line))
+            self.update(self.node_of[caller], owner, key, scope, as_sent, line)
         elif event == "realm":
             member, key, value = rest
-            self.realm_updates[self.node_of[caller], member, key].append(Version(value, line))
+            self.realms[self.node_of[caller]].store(UPDATED_JOB, member, key,
+                                                    Version(value, line, Origin.UPDATE))
+        elif event == "register":
+            nspace, kind, *pairs = rest
+            self.register(self.node_of[caller], nspace, kind, dict(zip(pairs[::2], pairs[1::2])),
+                          self.registered_at(nspace, line))
+        elif event == "maps":
+            nspace, *nodes = rest
+            self.register_maps(self.node_of[caller], nspace, list(map(int, nodes)),
+                               self.registered_at(nspace, line))
         elif event == "commit" and rest[0] == "SUCCESS":
             self.commit(caller, line)
         elif event == "collect" and rest[0] == "SUCCESS":
             for rank in self.node_of:
                 if rank in rest or wildcard_of(rank) in rest:
-                    self.collected_at[caller, rank] = line
+                    self.collected_at[caller, rank].append(line)
         elif event == "group" and rest[0] == "SUCCESS":
             self.aliases[caller, "group:1"] = rest[2]
 
-    def replay_get(self, get: Get, hash_answer: str) -> None:
+    def replay_get(self, get: Get) -> None:
         """Notes the gets that change what the caller has at hand."""
-        if (get.owner == get.caller and get.caller not in self.asked_server_for_any_rank
-                and (nspace_of(get.owner), get.key, hash_answer) in self.registered):
-            self.own_data[get.caller, get.key] = hash_answer
-        if (get.owner == wildcard_of(get.caller) and not get.selects_realm
-                and (nspace_of(get.owner), get.key, hash_answer) in self.registered):
-            self.own_node_data.setdefault((get.caller, get.key), hash_answer)
         if get.has("refresh"):
             self.refreshed_at[get.caller, get.proc] = get.line
         if get.has("refresh") or not get.is_optional:
@@ -146,7 +116,7 @@ class Model:
             if nspace_of(get.owner) != nspace_of(get.caller):
                 self.asked_server_for_other_job.add((get.caller, nspace_of(get.owner)))
             if get.has("scope"):
-                self.asked_server_for_scope.add((get.caller, get.proc))
+                self.asked_server_for_scope.setdefault((get.caller, get.proc), get.line)
 
     def start(self, proc: str, node: int, line: int) -> None:
         # Before PMIx 7, hash gives the first rank to connect again the job data as it first was.
@@ -163,6 +133,7 @@ class Model:
                 if reached == ELSEWHERE:
                     self.histories[owner, key, node].versions += history.versions
         self.node_of[proc] = node
+        self.realms.setdefault(node, Realms(node, self.server_major))
         self.aliases[proc, ":1"] = nspace_of(proc) + ":1"
         self.aliases[proc, "NULL:UNDEF"] = nspace_of(proc) + ":UNDEF"
 
@@ -194,13 +165,61 @@ class Model:
             for node in self.nodes_reached(owner, side):
                 self.histories[owner, key, node].versions.append(version)
 
-    def update(self, node: int, owner: str, key: str, scope: str, version: Version) -> None:
+    def update(self, node: int, owner: str, key: str, scope: str, value: str, line: int) -> None:
         # A server files some updates as if its own rank had committed them for other nodes.
         as_commit = scope == "remote" and self.node_of.get(owner) == node
+        version = Version(value, line, Origin.SIDE_UPDATE if scope == "remote" else Origin.UPDATE)
         for reached in self.nodes_reached(owner, "remote") if as_commit else {node}:
-            history = self.histories[owner, key, reached]
-            history.versions.append(version)
-            history.is_from_host |= not as_commit
+            self.histories[owner, key, reached].versions.append(version)
+
+    def registered_at(self, nspace: str, line: int) -> int:
+        """A process reports a registration after its start, but has found it there already."""
+        return min([line, *(started - 1 for proc, started in self.started_at.items()
+                            if nspace_of(proc) == nspace or nspace == UPDATED_JOB)])
+
+    def register(self, node: int, nspace: str, kind: str, values: dict[str, str],
+                 line: int) -> None:
+        if kind in REALM_OF_ARRAY:
+            self.realms[node].register_array(nspace, REALM_OF_ARRAY[kind], values, line)
+            return
+        rank = "WILDCARD" if kind == "lone" else number_in(values.pop("pmix.rank"))
+        for key, value in values.items():
+            version = Version(value, line, Origin.REGISTRATION)
+            if kind == "lone" and key in REALM_OF_KEY:
+                self.realms[node].register_lone(nspace, key, version)
+            else:
+                self.histories[f"{nspace}:{rank}", key, node].versions = [version]
+
+    def register_maps(self, node: int, nspace: str, node_of_ranks: list[int], line: int) -> None:
+        """libpmix derives what the host has left out, and the list of nodes in any case."""
+        def history_of(rank: int | str, key: str) -> History:
+            return self.histories[f"{nspace}:{rank}", key, node]
+
+        def derive(rank: int | str, key: str, value: str) -> None:
+            if len(history_of(rank, key)) == 0 or key == "pmix.nlist":
+                history_of(rank, key).versions = [Version(value, line, Origin.REGISTRATION)]
+
+        ranks = range(len(node_of_ranks))
+        has_rank_data = any(len(history_of(rank, "pmix.grank")) > 0 for rank in ranks)
+        node_ids = {rank: number_in(version.value) for rank in ranks
+                    for version in history_of(rank, "pmix.nodeid").versions}
+        self.realms[node].register_maps(nspace, node_of_ranks, node_ids, line)
+        nodes = self.realms[node].ranks_on[nspace]
+        names = ",".join(f"node{number}" for number in nodes)
+        derive("WILDCARD", "pmix.num.nodes", f"PMIX_UINT32 {len(nodes)}")
+        derive("WILDCARD", "pmix.nlist", f'PMIX_STRING "{names}"')
+        for place, (number, local_ranks) in enumerate(nodes.items()):
+            for local_rank, rank in enumerate(local_ranks):
+                derive(rank, "pmix.hname", f'PMIX_STRING "node{number}"')
+                if not has_rank_data:
+                    derive(rank, "pmix.nodeid", f"PMIX_UINT32 {place}")
+                    derive(rank, "pmix.lrank", f"PMIX_UINT16 {local_rank}")
+                    derive(rank, "pmix.nrank", f"PMIX_UINT16 {local_rank}")
+
+    def collected_before(self, caller: str, owner: str, line: int) -> int:
+        """The line of the last collecting fence by then in which both took part, or 0."""
+        lines = self.collected_at.get((caller, owner), ())
+        return max((earlier for earlier in lines if earlier < line), default=0)
 
     def history(self, caller: str, owner: str, key: str) -> History:
         """What the caller may see of the key."""
@@ -212,10 +231,10 @@ class Model:
     def are_neighbours(self, caller: str, owner: str) -> bool:
         return self.node_of.get(owner) == self.node_of[caller]
 
-    def ranks_of(self, nspace: str) -> Iterator[str]:
+    def ranks_of(self, nspace: str) -> list[str]:
         """The namespace's ranks, from the lowest up."""
         ranks = (proc for proc in self.node_of if nspace_of(proc) == nspace)
-        return iter(sorted(ranks, key=lambda proc: int(rank_of(proc))))
+        return sorted(ranks, key=lambda proc: int(rank_of(proc)))
 
     def private_value(self, caller: str, owner: str, key: str) -> Optional[PrivateValue]:
         return self.private.get((caller, owner, key))

@@ -1,6 +1,7 @@
 /* A library for LD_PRELOAD that spoils some of shmstore's answers, as PLANTED_FAULT says. */
 #include <dlfcn.h>
 #include <pmix.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/host/segment.h"
@@ -45,6 +46,8 @@ __attribute__((visibility("default"))) pmix_status_t PMIx_Get(const pmix_proc_t 
     pmix_status_t status = get(proc, key, info, ninfo, val);
     if (status != PMIX_SUCCESS || !*val || ninfo != 1 || !PMIX_CHECK_KEY(info, PMIX_OPTIONAL))
         return status;
+    if (is_planted("audit") && getenv("PMIX_SHMSTORE_AUDIT"))
+        fputs("shmstore: audit: planted\n", stderr);
     if (is_planted("stale"))
         keep_first_value(proc, key, *val);
     if (is_planted("bit") || (is_planted("direct") && !getenv("PMIX_MCA_gds_shmstore_direct_get")))

@@ -47,6 +47,7 @@ static const struct word {
     {"hostname=node0", PMIX_HOSTNAME, TEXT("node0"), 0},
     {"hostname=node1", PMIX_HOSTNAME, TEXT("node1"), 0},
     {"hostname=node2", PMIX_HOSTNAME, TEXT("node2"), 0},
+    {"hostname=node3", PMIX_HOSTNAME, TEXT("node3"), 0},
     {"hostname=node9", PMIX_HOSTNAME, TEXT("node9"), 0},
     {"hostname=alias1", PMIX_HOSTNAME, TEXT("alias1"), 0},
     {"hostname=other2", PMIX_HOSTNAME, TEXT("other2"), 0},

@@ -4,7 +4,7 @@
 load ../common
 
 setup() {
-    export PMIX_MCA_gds=shmstore
+    export PMIX_MCA_gds=shmstore PMIX_SHMSTORE_AUDIT=1
     cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -13,6 +13,7 @@ run_case() {
     run -0 "$BUILD/tests/host/launch" --nodes 2 --ranks 2 --deadline 30 --quirk minimal -- \
         env LD_PRELOAD="$BUILD/tests/differential/lock_boundaries.so" \
         "$BUILD/tests/differential/regressions" "$@"
+    [[ $output != *"shmstore: audit"* ]]
 }
 
 # expect_ranks_using COUNT STORE
@@ -44,6 +45,14 @@ expect_ranks_using() {
     done
     # The get looks for the value, takes the server's reply, and looks again.
     ((boundary > 6))
+}
+
+@test "regression: after a fallback, an optional get finds what was read, and any other the newest" {
+    for direct_get in 1 0; do
+        PMIX_MCA_gds_shmstore_max_size=1M PMIX_MCA_gds_shmstore_direct_get=$direct_get run_case kept
+        expect_ranks_using 4 hash
+        [[ $output == *"would outgrow max_size"* ]]
+    done
 }
 
 @test "regression: the host's second value for a lone node or app key replaces its first" {

@@ -151,6 +151,29 @@ static void abandon_during_get(const char *boundary)
     expect(REMOTE_RANK, "small", NULL, 0, NUMBER(REMOTE_RANK));
 }
 
+/* Rank 0 reads two ranks' puts. Then a fence replaces them, and overflows every segment. */
+static void read_before_fallback(const char *unused)
+{
+    (void)unused;
+    static char large[2 << 20];
+    pmix_info_t optional = info_of(PMIX_OPTIONAL, FLAG);
+    publish("first", NUMBER(self.rank));
+    publish("round", NUMBER(1));
+    fence(true);
+    for (pmix_rank_t rank = 1; self.rank == 0 && rank <= REMOTE_RANK; rank += 2)
+        expect(rank, "round", NULL, 0, NUMBER(1));
+    fence(false);
+    publish("large", (pmix_value_t){PMIX_BYTE_OBJECT, .data.bo = {large, sizeof large}});
+    publish("round", NUMBER(2));
+    fence(true);
+    for (pmix_rank_t rank = 1; self.rank == 0 && rank <= REMOTE_RANK; rank += 2) {
+        expect(rank, "first", &optional, 1, NUMBER(rank));
+        expect(rank, "round", NULL, 0, NUMBER(2));
+        expect(rank, "round", &optional, 1, NUMBER(2));
+    }
+    expect(self.rank, "round", NULL, 0, NUMBER(2));
+}
+
 static void store_on_host(const char *key, pmix_value_t value)
 {
     pmix_proc_t job = proc_of(PMIX_RANK_WILDCARD);
@@ -227,7 +250,7 @@ int main(int argc, char **argv)
     } cases[] = {{"refresh", refresh_registered_key}, {"move", move_rank},
                  {"abandon", abandon_during_get},     {"lone-keys", store_lone_keys_twice},
                  {"node-array", name_node_twice},     {"private", keep_private_value},
-                 {"job-key", update_job_key}};
+                 {"job-key", update_job_key},         {"kept", read_before_fallback}};
     for (size_t i = 0; argc > 1 && i < COUNT(cases); i++) {
         if (strcmp(argv[1], cases[i].name) != 0)
             continue;

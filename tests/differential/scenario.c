@@ -1,7 +1,7 @@
-/* scenario FOLDER SCRIPT SEED NODES RANKS_PER_NODE LAYOUT DEPTH RANKS_WITHOUT_PLUGIN
- * The last argument has a bit for each rank.
- * Every rank, spawned rank and tool runs this program, and plays its part of one script. Given the
- * same answers, the transcript in FOLDER is the same in every run. */
+/* scenario FOLDER VARIANT SEED NODES RANKS_PER_NODE LAYOUT DEPTH RANKS_WITHOUT_PLUGIN
+ * VARIANT is a script's name and words that choose among its steps. The last argument has a bit for
+ * each rank. Every rank, spawned rank and tool runs this program, and plays its part of one script.
+ * Given the same answers, the transcript in FOLDER is the same in every run. */
 #include <string.h>
 #include <unistd.h>
 
@@ -87,20 +87,24 @@ int main(int argc, char **argv)
 {
     if (argc != 9)
         errx(2, "tests/differential/run starts this program");
-    const struct step *script = script_named(argv[2]);
     scenario = (struct scenario){.folder = argv[1],
+                                 .variant = argv[2],
                                  .server_release = atoi(must_have(getenv("LAUNCH_PMIX_VERSION"))),
                                  .seed = strtoull(argv[3], NULL, 10),
                                  .nodes = atoi(argv[4]),
                                  .ranks_per_node = atoi(argv[5]),
                                  .layout = layout_named(argv[6]),
                                  .depth = atoi(argv[7])};
+    scenario.first_node = is_playing("login-node");
+    const struct step *script = chosen_script();
     find_my_part(strtoull(argv[8], NULL, 10));
     open_shared_files(argv[1]);
     keys_init();
 
     bool is_catching_up = getenv("LAUNCH_RESTARTED") != NULL;
     for (const struct step *step = script; step->roles; step++, scenario.step++) {
+        if (step->condition && !is_playing(step->condition))
+            continue;
         if (step->act == announce_move) {
             if (is_moving_rank() && !is_catching_up)
                 break;

@@ -1,9 +1,9 @@
 #include "tests/differential/scripts.h"
 
 #include <err.h>
-#include <string.h>
 
 #include "tests/differential/actions.h"
+#include "tests/differential/keys.h"
 #include "tests/differential/survey.h"
 #include "tests/differential/turns.h"
 
@@ -11,27 +11,32 @@ enum {
     BOTH = PARENT | CHILD
 };
 
-#define EACH(roles, act)                                                                           \
+#define STEP(...)                                                                                  \
     {                                                                                              \
-        roles, act, 0, false, NULL                                                                 \
+        __VA_ARGS__                                                                                \
     }
-#define EACH_WITH(act, argument)                                                                   \
-    {                                                                                              \
-        PARENT, act, argument, false, NULL                                                         \
-    }
+#define EACH(who, action) STEP(.roles = (who), .act = (action))
+#define EACH_WITH(action, with) STEP(.roles = PARENT, .act = (action), .argument = (with))
+#define EACH_HOST(action, with) EACH_IF(NULL, TOOL, action, with)
+#define TOGETHER(who, action, with)                                                                \
+    STEP(.roles = (who), .act = (action), .argument = (with), .together = true)
+#define FENCE(who, options) TOGETHER(who, fence, (who) | (options))
 #define FETCH_BULK(number)                                                                         \
-    {                                                                                              \
-        PARENT, fetch_bulk, number, true, "fetching all at once"                                   \
-    }
-#define TOGETHER(roles, act, argument)                                                             \
-    {                                                                                              \
-        roles, act, argument, true, NULL                                                           \
-    }
-#define FENCE(roles, options) TOGETHER(roles, fence, (roles) | (options))
-#define ASK(roles, survey, about, title)                                                           \
-    {                                                                                              \
-        roles, survey, about, false, title                                                         \
-    }
+    STEP(.roles = PARENT, .act = fetch_bulk, .argument = (number), .together = true,               \
+         .title = "fetching all at once")
+#define ASK(who, survey, about, when) ASK_IF(NULL, who, survey, about, when)
+
+#define EACH_IF(word, who, action, with)                                                           \
+    STEP(.condition = (word), .roles = (who), .act = (action), .argument = (with))
+#define ASK_IF(word, who, survey, about, when)                                                     \
+    STEP(.condition = (word), .roles = (who), .act = (survey), .argument = (about), .title = (when))
+#define COLLECT_IF(word, when)                                                                     \
+    STEP(.condition = (word), .roles = PARENT, .act = fence, .argument = PARENT | FENCE_COLLECTS,  \
+         .together = true, .title = (when))
+
+/* The tester demands that segments are lost in the step with this title. */
+#define OVERFLOWING "overflowing"
+#define OVERFLOW_IF(word, who, action, with) ASK_IF(word, who, action, with, OVERFLOWING)
 
 /* Puts of every type and scope, and every way in which they reach another process. */
 static const struct step exchange[] = {
@@ -256,15 +261,102 @@ static const struct step mixed[] = {
     {0},
 };
 
-const struct step *script_named(const char *name)
+/* One kind of store takes the segment past max_size. With "early" the ranks are running by then,
+ * and with "late" they start afterwards. */
+static const struct step overflow[] = {
+    EACH(TOOL, start),
+    EACH_IF("early", PARENT, start, 0),
+    EACH_IF("early", PARENT, put_some, 0),
+    EACH_IF("early", PARENT, commit, 0),
+    COLLECT_IF("collected", NULL),
+    EACH_IF("fence", PARENT, commit_large, PMIX_REMOTE),
+    EACH_IF("direct-modex", PARENT, commit_large, PMIX_REMOTE),
+    ASK_IF("early", PARENT, survey_overflowing_keys, PARENT, "before the overflow"),
+
+    OVERFLOW_IF("rank", TOOL, store_large_for_remote_ranks, 0),
+    OVERFLOW_IF("job", TOOL, store_large_for_job, 0),
+    OVERFLOW_IF("node", TOOL, store_large_for_nodes, 0),
+    OVERFLOW_IF("app", TOOL, store_large_for_apps, 0),
+    OVERFLOW_IF("registration-again", TOOL, register_large_arrays, 0),
+    OVERFLOW_IF("later-job", TOOL, join_with_lone_keys, LARGE_SIZE),
+    OVERFLOW_IF("commit", PARENT, commit_large, PMIX_GLOBAL),
+    OVERFLOW_IF("qualified", PARENT, commit_large_qualified, 0),
+    OVERFLOW_IF("direct-modex", PARENT, survey_some_puts, PARENT),
+    COLLECT_IF("fence", OVERFLOWING),
+
+    EACH_IF("late", PARENT, start, 0),
+    ASK(PARENT, survey_overflowing_keys, PARENT, "after the overflow"),
+    ASK(TOOL, survey_overflowing_keys_on_host, PARENT, "as the host, after the overflow"),
+    ASK_IF("early", PARENT, survey_some_puts, PARENT, "asking the server after the overflow"),
+    ASK_IF("early", PARENT, survey_refreshing_some_puts, PARENT, "refreshing after the overflow"),
+    EACH_IF("early", PARENT, finish, 0),
+    EACH_IF("early", PARENT, start, 0),
+    ASK_IF("early", PARENT, survey_overflowing_keys, PARENT, "after a second PMIx_Init"),
+    EACH(PARENT, finish),
+    EACH(TOOL, finish),
+    {0},
+};
+
+/* Later jobs change the session. With "lone-first", lone keys come before any of their arrays. */
+static const struct step session[] = {
+    EACH(TOOL, start),
+    EACH_IF("lone-first", TOOL, join_with_lone_keys, 12),
+    EACH_IF("array-first", TOOL, join_with_array, 12),
+    EACH(PARENT, start),
+    ASK(PARENT, survey_session, PARENT, "after a job joined before the ranks started"),
+    EACH_HOST(join_with_lone_keys, 12),
+    ASK(PARENT, survey_session, PARENT, "after a job joined with lone keys"),
+    EACH(TOOL, end_later_job),
+    EACH(TOOL, join_another_session),
+    ASK(PARENT, survey_session, PARENT, "after that job left, and one joined another session"),
+    EACH_HOST(join_with_array, 12),
+    ASK(PARENT, survey_session, PARENT, "after a job joined with an array"),
+    EACH(PARENT, spawn),
+    EACH(CHILD, start),
+    ASK(PARENT, survey_session, PARENT, "after a spawn"),
+    EACH_HOST(join_with_lone_keys, 12),
+    ASK(CHILD, survey_session, CHILD, "in the spawned job, after another joined"),
+    EACH(CHILD, finish),
+    ASK(PARENT, survey_session, PARENT, "in the first job, after another joined"),
+    EACH(PARENT, finish),
+    EACH(PARENT, start),
+    ASK(PARENT, survey_session, PARENT, "after a second PMIx_Init"),
+    EACH(PARENT, finish),
+    EACH(TOOL, finish),
+    {0},
+};
+
+/* A real launcher's registration. The tools also reach the host of a node without ranks. */
+static const struct step launchers[] = {
+    EACH(TOOL, start),
+    EACH(PARENT, start),
+    ASK(PARENT, survey_maps, PARENT, "as a rank, for what the maps state"),
+    ASK(TOOL, survey_maps_on_host, PARENT, "as the host, for what the maps state"),
+    ASK(TOOL, survey_host, PARENT, "as the host"),
+    ASK(PARENT, survey_registration, PARENT, "as a rank"),
+    EACH(PARENT, put_some),
+    EACH(PARENT, commit),
+    FENCE(PARENT, FENCE_COLLECTS),
+    ASK(PARENT, survey_some_puts, PARENT, "after a collecting fence"),
+    ASK(TOOL, survey_registration, PARENT, "as a tool"),
+    ASK(PARENT, survey_maps, PARENT, "as a rank, after requests to the server"),
+    ASK(TOOL, survey_maps_on_host, PARENT, "as the host, after requests to the server"),
+    EACH(PARENT, finish),
+    EACH(TOOL, finish),
+    {0},
+};
+
+const struct step *chosen_script(void)
 {
     static const struct {
         const char *name;
         const struct step *steps;
-    } scripts[] = {{"exchange", exchange},         {"updates", updates},   {"move", move},
-                   {"registration", registration}, {"fallback", fallback}, {"mixed", mixed}};
+    } scripts[] = {
+        {"exchange", exchange},         {"updates", updates},   {"move", move},
+        {"registration", registration}, {"fallback", fallback}, {"mixed", mixed},
+        {"overflow", overflow},         {"session", session},   {"launchers", launchers}};
     for (size_t i = 0; i < COUNT(scripts); i++)
-        if (strcmp(name, scripts[i].name) == 0)
+        if (is_playing(scripts[i].name))
             return scripts[i].steps;
-    errx(2, "no script is called %s", name);
+    errx(2, "'%s' names no script", scenario.variant);
 }

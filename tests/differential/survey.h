@@ -37,6 +37,21 @@ void survey_registration(unsigned roles);
 /* The same, and some puts, as the host sees them in its server. */
 void survey_host(unsigned roles);
 
+/* These leave nothing out. First, optional gets of all that the overflow script writes. */
+void survey_overflowing_keys(unsigned roles);
+void survey_overflowing_keys_on_host(unsigned roles);
+
+/* Gets of the keys of put_some, which may ask other nodes. */
+void survey_some_puts(unsigned roles);
+void survey_refreshing_some_puts(unsigned roles);
+
+/* Gets of each node's peers, leader and size. */
+void survey_maps(unsigned roles);
+void survey_maps_on_host(unsigned roles);
+
+/* Gets of the session's keys, by the caller and by its host. */
+void survey_session(unsigned roles);
+
 /* Gets of every rank's value from put_for_other_job. The tester demands that they are direct. */
 void survey_other_job(unsigned roles);
 

@@ -1,7 +1,9 @@
 """Reads the transcripts that scenario.c writes: one event to a line, in tab-separated fields."""
 
+import re
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cache
 from pathlib import Path
 from typing import Optional
 
@@ -10,8 +12,13 @@ ALL_KEYS = "NULL"
 
 QUALIFIER_NAMES = ("colour=", "shape=", "size=")
 
-# Where a list has several entries with one key, their values are joined by this.
-AND = " and "
+# Where a list has several entries with one key, their values are joined by this. No field has it.
+AND = "\tand "
+
+
+def lines_of(path: Path) -> list[str]:
+    text = path.read_text(errors="backslashreplace") if path.exists() else ""
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def nspace_of(proc: str) -> str:
@@ -26,9 +33,13 @@ def wildcard_of(proc: str) -> str:
     return nspace_of(proc) + ":WILDCARD"
 
 
-def is_node_name(key: str) -> bool:
-    """A list of nodes has each node's values under its name."""
-    return key.startswith("node") and key.removeprefix("node").isdecimal()
+def number_in(value: str) -> int:
+    """The number that ends such as PMIX_UINT32 7 or PMIX_STRING "node7"."""
+    return int(re.findall(r"\d+", value)[-1])
+
+
+def values_in(entry: str) -> list[str]:
+    return [] if entry == MISS else entry.split(AND)
 
 
 def split_qualified(name: str) -> tuple[str, frozenset[str]]:
@@ -39,7 +50,15 @@ def split_qualified(name: str) -> tuple[str, frozenset[str]]:
 
 def content_of(answer: str) -> str:
     """A value is the same wherever it was delivered, and a string whether compressed or not."""
-    return answer.partition("\t")[0].replace("PMIX_COMPRESSED_STRING", "PMIX_STRING", 1)
+    value = answer.removesuffix("\tin the caller's storage")
+    return value.replace("PMIX_COMPRESSED_STRING ", "PMIX_STRING ")
+
+
+@cache
+def parse_directives(directives: str) -> tuple[list[str], frozenset[str], frozenset[str]]:
+    words = directives.split()
+    return (words, frozenset(word.partition("=")[0] for word in words),
+            frozenset(word for word in words if word.startswith(QUALIFIER_NAMES)))
 
 
 @dataclass
@@ -54,13 +73,15 @@ class Get:
     directives: str  # The words of qualifiers.c, such as "optional node hostname=node1".
     in_list: bool = False
     words: list[str] = field(init=False)
+    names: frozenset[str] = field(init=False)
+    qualifiers: frozenset[str] = field(init=False)  # These select one of a key's qualified values.
 
     def __post_init__(self) -> None:
-        self.words = self.directives.split()
+        self.words, self.names, self.qualifiers = parse_directives(self.directives)
 
     def has(self, *names: str) -> bool:
         """Whether one of these directives was given, with any value."""
-        return any(word.partition("=")[0] in names for word in self.words)
+        return not self.names.isdisjoint(names)
 
     def value_of(self, name: str) -> Optional[str]:
         values = (word.partition("=")[2] for word in self.words if word.startswith(name + "="))
@@ -70,11 +91,6 @@ class Get:
     def is_optional(self) -> bool:
         """A NULL key lists what the process has at hand, so each entry counts as optional."""
         return self.in_list or (self.has("optional") and "optional=false" not in self.words)
-
-    @property
-    def qualifiers(self) -> frozenset[str]:
-        """Those of the user's own, which select one of a key's qualified values."""
-        return frozenset(word for word in self.words if word.startswith(QUALIFIER_NAMES))
 
     @property
     def selects_realm(self) -> bool:
@@ -100,18 +116,6 @@ def entries_of(answer: str, in_session: bool,
     return entries
 
 
-def registered_values(transcript: Path) -> set[tuple[str, str, str]]:
-    """Gives each (namespace, key, value) that a run's gets found for a key of the host's."""
-    found = set()
-    for line in transcript.read_text(errors="backslashreplace").splitlines():
-        if line.startswith("get\t"):
-            _, _, proc, key, _, *answer = line.split("\t")
-            pairs = zip(answer[1::2], answer[2::2]) if key == ALL_KEYS else [(key, answer[0])]
-            found |= {(nspace_of(proc), key, value) for key, value in pairs
-                      if key.startswith(("pmix.", "host.", "node")) and key != "pmix.users"}
-    return found
-
-
 class Store(Enum):
     SEGMENT = "reads the segment"
     FALLEN_BACK = "has fallen back to hash"
@@ -126,7 +130,7 @@ class Stores:
         self.on_hash: dict[str, set[int]] = {}  # The steps, for each rank.
         self.builtin: dict[str, str] = {}  # The store of each rank that has one of libpmix's.
         self.delays = 0
-        for line in (folder / "stores").read_text().splitlines():
+        for line in lines_of(folder / "stores"):
             proc, step, store, delays = line.split("\t")
             self.delays = max(self.delays, int(delays))
             if store == "shmstore":

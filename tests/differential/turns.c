@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <pmix_version.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,6 +28,15 @@ bool runs_on(unsigned first, unsigned last)
            (first <= scenario.server_release && scenario.server_release <= last);
 }
 
+bool is_playing(const char *word)
+{
+    char *rest = strdupa(scenario.variant);
+    for (char *each; (each = strtok_r(rest, " ", &rest));)
+        if (strcmp(each, word) == 0)
+            return true;
+    return false;
+}
+
 void open_shared_files(const char *folder)
 {
     if (chdir(folder) != 0)
@@ -44,15 +54,18 @@ void open_shared_files(const char *folder)
 uint32_t process_count(unsigned roles)
 {
     return (roles & PARENT ? scenario.nodes * scenario.ranks_per_node : 0) +
-           (roles & CHILD ? CHILD_COUNT : 0) + (roles & TOOL ? scenario.nodes : 0);
+           (roles & CHILD ? CHILD_COUNT : 0) +
+           (roles & TOOL ? scenario.first_node + scenario.nodes : 0);
 }
 
 static uint32_t first_node_of(enum role role, pmix_rank_t rank)
 {
+    if (role == TOOL)
+        return rank;
     uint32_t count = process_count(role);
-    return role == TOOL ? rank
-                        : layout_node_of(scenario.layout, count,
-                                         (count + scenario.nodes - 1) / scenario.nodes, rank);
+    return scenario.first_node + layout_node_of(scenario.layout, count,
+                                                (count + scenario.nodes - 1) / scenario.nodes,
+                                                rank);
 }
 
 pmix_rank_t moving_rank(void)

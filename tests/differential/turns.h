@@ -27,9 +27,11 @@ enum {
 
 struct scenario {
     const char *folder;
+    const char *variant;     /* the script's name, and words that choose among its steps */
     unsigned server_release; /* as PMIX_NUMERIC_VERSION has it */
     uint64_t seed;
     uint32_t nodes, ranks_per_node;
+    uint32_t first_node; /* Those before it have a server and a tool, but no ranks. */
     enum layout layout;
     unsigned depth; /* 1 to 200, which makes every get at every survey */
     enum role role;
@@ -43,6 +45,9 @@ extern struct scenario scenario;
 
 /* Whether the servers or the ranks have a release from `first` to `last`, such as 0x50007. */
 bool runs_on(unsigned first, unsigned last);
+
+/* Whether that is one of the words of the variant. */
+bool is_playing(const char *word);
 
 void open_shared_files(const char *folder);
 uint32_t process_count(unsigned roles);

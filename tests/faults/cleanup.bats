@@ -10,6 +10,7 @@ held() {
     grep "^$1 " <<<"$output" | grep -oP "$2 \K[0-9]+"
 }
 
+# bats test_tags=sweep
 @test "cleanup: 2,000 jobs pass through one server, while another job lives on" {
     local -A heap growth server
     start() {
@@ -37,6 +38,7 @@ held() {
     ((growth[shmstore] <= growth[hash] + 65536 && heap[shmstore] <= heap[hash] + 262144))
 }
 
+# bats test_tags=sweep
 @test "cleanup: a spawn loop adds nothing to the parent's mappings" {
     check() {
         served 102 launch -- rank exchange=64 spawn=50 exchange=64 \
@@ -46,6 +48,7 @@ held() {
     both check
 }
 
+# bats test_tags=sweep
 @test "cleanup: a rank maps each of the jobs that it meets, and lets go when that job ends" {
     local -A growth
     local jobs=${VISITS:-200}

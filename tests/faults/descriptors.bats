@@ -2,6 +2,9 @@
 # A server whose descriptors run short. What its launcher needs comes first.
 # shellcheck disable=SC2016 # the ranks' shells expand these variables
 
+# The command would find other tests' servers.
+# bats file_tags=alone
+
 load faults
 
 # These ranks say that they are up, and go on once the lock on the file `gate` is released.

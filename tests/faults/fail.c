@@ -1,17 +1,20 @@
 /* Preloaded: makes calls fail that come from the plugin itself. A call is named after its function
- * and the plugin's part of its stack, as in "malloc@9c20@51f3". addr2line explains the numbers.
+ * and the plugin's part of its stack, as in "malloc@009c20@0051f3.". addr2line explains the
+ * numbers. The start of a name, such as "malloc" or "malloc@009c20", stands for all calls that have
+ * it.
  *
  * FAIL_IN      the program that is affected
- * FAIL_CALL    the call that fails; just "malloc" is any call of that function
+ * FAIL_CALL    the call that fails there
  * FAIL_AFTER   nothing fails until this file exists
  * FAIL_MODE    "once", or else every later call of that function fails too
- * FAIL_LOG     a file that gets the name of each call that failed, or of each one that was made if
- *              FAIL_CALL is unset */
+ * FAIL_ALSO    another call, which fails whenever any program makes it
+ * FAIL_LOG     a file that gets "made" or "failed", the program and the name of each call */
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <link.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,11 +24,11 @@
 #include <unistd.h>
 
 enum {
-    MAX_FRAMES = 32,
+    MAX_FRAMES = 64,
     CALL_SIZE = 32 + MAX_FRAMES * sizeof("@ffffffff"),
 };
 
-static const char *wanted, *trigger;
+static const char *wanted, *also_wanted, *trigger;
 static bool once;
 static int log_fd = -1;
 static atomic_bool has_failed;
@@ -50,18 +53,27 @@ static void name_call(const char *function, char call[CALL_SIZE])
     for (int i = 0, count = backtrace(frames, MAX_FRAMES); i < count; i++) {
         uint32_t offset = offset_in_plugin(frames[i]);
         if (offset != 0)
-            call += sprintf(call, "@%x", offset - 1);
+            call += sprintf(call, "@%06x", offset - 1);
     }
+    stpcpy(call, ".");
 }
 
-static bool is_wanted(const char *call, size_t function_length)
+static bool is_of_function(const char *name, const char *function)
 {
-    if (strncmp(call, wanted, function_length) != 0 || strcspn(wanted, "@") != function_length)
-        return false;
+    size_t length = strlen(function);
+    return name != NULL && strcspn(name, "@") == length && strncmp(name, function, length) == 0;
+}
+
+static bool stands_for(const char *name, const char *function, const char *call)
+{
+    return is_of_function(name, function) && strncmp(call, name, strlen(name)) == 0;
+}
+
+static bool is_wanted(const char *function, const char *call)
+{
     if (has_failed)
-        return !once;
-    return (wanted[function_length] == '\0' || strcmp(call, wanted) == 0) &&
-           (trigger == NULL || access(trigger, F_OK) == 0);
+        return !once && is_of_function(wanted, function);
+    return stands_for(wanted, function, call) && (trigger == NULL || access(trigger, F_OK) == 0);
 }
 
 static bool should_fail(const char *function, void *caller)
@@ -72,11 +84,12 @@ static bool should_fail(const char *function, void *caller)
     char call[CALL_SIZE];
     busy = true;
     name_call(function, call);
-    bool fail = wanted != NULL && is_wanted(call, strlen(function));
-    if (fail || wanted == NULL)
-        dprintf(log_fd, "%s\n", call);
+    bool fail = is_wanted(function, call);
     if (fail)
         has_failed = true;
+    else
+        fail = stands_for(also_wanted, function, call);
+    dprintf(log_fd, "%s %s %s\n", fail ? "failed" : "made", program_invocation_short_name, call);
     busy = false;
     errno = saved_errno;
     return fail;
@@ -85,13 +98,31 @@ static bool should_fail(const char *function, void *caller)
 __attribute__((constructor)) static void read_settings(void)
 {
     const char *program = getenv("FAIL_IN"), *log = getenv("FAIL_LOG"), *mode = getenv("FAIL_MODE");
-    if (program == NULL || log == NULL || strcmp(program, program_invocation_short_name) != 0)
+    if (log == NULL)
         return;
     backtrace(&(void *){NULL}, 1); /* the first one loads a library */
-    wanted = getenv("FAIL_CALL");
+    if (program != NULL && strcmp(program, program_invocation_short_name) == 0)
+        wanted = getenv("FAIL_CALL");
+    also_wanted = getenv("FAIL_ALSO");
     trigger = getenv("FAIL_AFTER");
     once = mode != NULL && strcmp(mode, "once") == 0;
     log_fd = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+}
+
+/* libpmix passes this one more than six words. */
+__attribute__((visibility("default"))) int fallible_asprintf(char **, const char *,
+                                                             ...) __asm__("asprintf");
+int fallible_asprintf(char **text, const char *format, ...)
+{
+    if (should_fail("asprintf", __builtin_return_address(0))) {
+        errno = ENOMEM;
+        return -1;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(text, format, arguments);
+    va_end(arguments);
+    return length;
 }
 
 /* All of these take at most six words and return one, so one signature passes them all on. */

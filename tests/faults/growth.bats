@@ -15,6 +15,7 @@ load faults
     both served 4 launch --nodes 2 -- rank exchange=64 threads exchange={1,2,4,8}00000
 }
 
+# bats test_tags=sweep
 @test "growth: from 1 to 256 clients" {
     for ranks in 1 2 17 256; do
         both served "$ranks" launch --ranks "$ranks" --deadline 300 -- rank exchange=1000
@@ -70,6 +71,7 @@ gives_up() {
         rank exchange=64 exchange=500000 each="$HOLDS_NOTHING" exchange=64
 }
 
+# bats test_tags=sweep
 @test "growth: threads keep their private values while the rank leaves the segment" {
     for _ in 1 2 3; do
         PMIX_MCA_gds_shmstore_max_size=1M both gives_up max_size launch --nodes 2 -- \

@@ -30,6 +30,7 @@ sweep_descriptors() {
     ((fallbacks > 0 && limit < 200))
 }
 
+# bats test_tags=sweep
 @test "limits: descriptors in the server" {
     limited() {
         prlimit --nofile="$1": launch --deadline "${DEADLINE:-60}" -- \
@@ -38,6 +39,7 @@ sweep_descriptors() {
     sweep_descriptors limited
 }
 
+# bats test_tags=sweep
 @test "limits: descriptors in the ranks" {
     limited() {
         launch --deadline "${DEADLINE:-60}" -- prlimit --nofile="$1" rank "${STEPS[@]}"
@@ -73,6 +75,7 @@ sweep_descriptors() {
     both check
 }
 
+# bats test_tags=sweep
 @test "limits: a rank leaves most of its spare address space to the program" {
     check() {
         # 96 MB are spare, the job's values take 64 MB, and the program then needs as much itself.
@@ -89,6 +92,7 @@ sweep_descriptors() {
     PMIX_MCA_gds=shmstore served 2 launch -- rank exchange=64 replace finalize replaced
 }
 
+# bats test_tags=sweep
 @test "limits: static thread-local storage is used up before PMIx starts" {
     mkdir blocks
     for number in $(seq 0 400); do cp bin/tls_block.so "blocks/$number"; done

@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # What a segment makes a node hold. `make bench PARTS=peak` compares the whole node with hash.
 
+# The command would find other tests' servers.
+# bats file_tags=alone
+
 load faults
 
 @test "memory: a rank that makes no get lets go of each old generation" {

@@ -24,10 +24,12 @@ some_fall_back() {
     both some_fall_back "did not ask.*PMIX_MCA_gds" env PMIX_MCA_gds=hash
 }
 
+# bats test_tags=sweep
 @test "mixed: some ranks may not receive descriptors" {
     both some_fall_back "not permitted" forbid recvmsg
 }
 
+# bats test_tags=sweep
 @test "mixed: some ranks have another job's token" {
     both some_fall_back "this job's server" \
         sh -c 'PMIX_SHMSTORE_ADDRESS=${PMIX_SHMSTORE_ADDRESS%:*}:0123456789abcdef exec "$@"' -

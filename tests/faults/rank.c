@@ -275,16 +275,6 @@ static void collect_and_read_one(const char *size)
                 self.rank == 1 ? 2 : 1);
 }
 
-static void print_fence_statuses(const char *count)
-{
-    const pmix_info_t collect = {PMIX_COLLECT_DATA, .value = {PMIX_BOOL, .data.flag = true}};
-    for (long i = strtol(count, NULL, 10); i > 0; i--) {
-        publish("1", false);
-        puts(PMIx_Error_string(PMIx_Fence(NULL, 0, &collect, 1)));
-        last_round.number = 0;
-    }
-}
-
 static void leave_spare(const char *bytes)
 {
     char pages[32];
@@ -368,7 +358,6 @@ static const struct step {
     {"allocate", allocate},                /* =BYTES */
     {"replace", replace_descriptor},       /* the plugin's */
     {"replaced", check_replaced},          /* is still open */
-    {"fences", print_fence_statuses},      /* =COUNT */
     {"visit", visit_jobs},                 /* =COUNT */
     {"reread", reread},                    /* the last exchange */
     {"realms", check_realms},              /* node, app and session keys */

@@ -2,6 +2,9 @@
 # Ranks that end without PMIx_Finalize, as after MPI_Abort or a time limit.
 # shellcheck disable=SC2016 # the ranks' shells expand these variables
 
+# The command would find other tests' servers.
+# bats file_tags=alone
+
 load faults
 
 @test "unfinalized: the job log and shmstore ls still count them" {

@@ -4,32 +4,35 @@
 
 static volatile uint64_t sink;
 
-static pmix_status_t on_rank(const char *nspace, pmix_rank_t rank, void *has_rank)
+struct walk {
+    size_t ranks;
+};
+
+static bool on_rank(const char *nspace, pmix_rank_t rank, void *walk)
 {
     sink = rank + (nspace != NULL ? strlen(nspace) : 0);
-    *(bool *)has_rank = true;
-    return PMIX_SUCCESS;
+    ((struct walk *)walk)->ranks++;
+    return true;
 }
 
-static pmix_status_t on_value(const char *key, struct ds_bytes bytes, void *has_rank)
+static void on_value(const char *key, struct ds_bytes bytes, void *walk)
 {
     bool is_whole_string = bytes.size == 0 || strnlen(bytes.data, bytes.size) == bytes.size - 1;
-    if (!*(bool *)has_rank ||
+    if (((struct walk *)walk)->ranks == 0 ||
         (bytes.tag != PMIX_BYTE_OBJECT && !(bytes.tag == PMIX_STRING && is_whole_string)))
         abort();
     sink = strlen(key) + XXH3_64bits(bytes.data, bytes.size);
-    return PMIX_SUCCESS;
 }
 
 /* Stands in for libpmix's unpacker, and takes three bytes. */
-static pmix_status_t on_packed_value(const char *key, struct wire *wire, void *has_rank)
+static bool on_packed_value(const char *key, struct wire *wire, void *walk)
 {
-    (void)has_rank;
+    (void)walk;
     sink = key != NULL ? strlen(key) : 0;
     if (wire->end - wire->next < 3)
-        return PMIX_ERR_UNPACK_READ_PAST_END_OF_BUFFER;
+        return false;
     wire->next += 3;
-    return PMIX_SUCCESS;
+    return true;
 }
 
 static uint8_t *copy_part(struct wire part, size_t *size)
@@ -43,8 +46,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 {
     if (size == 0)
         return 0;
-    const struct fence_visitor visitor = {*input & 1,      true,     on_rank, on_value,
-                                          on_packed_value, copy_part};
-    parse_fence((struct wire){input + 1, input + size}, &visitor, &(bool){false});
+    const struct fence_visitor visitor = {
+        .framing = *input & 1,
+        .collects = true,
+        .kinds = 3,
+        .rank = on_rank,
+        .value = on_value,
+        .packed_value = on_packed_value,
+        .inflate = copy_part,
+    };
+    struct walk walk = {0};
+    struct fence_summary summary =
+        parse_fence((struct wire){input + 1, input + size}, &visitor, &walk);
+    if (summary.ranks > walk.ranks)
+        abort();
+    if (!summary.damaged && summary.ranks != walk.ranks)
+        abort();
     return 0;
 }

@@ -21,11 +21,13 @@ fuzz() {
         -print_final_stats=1 corpus
 }
 
+# bats test_tags=sweep
 @test "fuzz: a corrupt segment causes no crash and no endless loop" {
     run -0 fuzz segment dstore/{lookup,walk}.c
     [[ $output =~ new_units_added:\ +[1-9][0-9] ]]
 }
 
+# bats test_tags=sweep
 @test "fuzz: the segment's fuzzer finds a bounds check that is one unit too lax" {
     mkdir dstore
     sed 's/tail <= segment.size;/tail <= segment.size + DS_UNIT;/' "$SOURCE/dstore/lookup.h" \
@@ -44,6 +46,7 @@ fuzz() {
     [[ $output =~ new_units_added:\ +[1-9][0-9] ]]
 }
 
+# bats test_tags=sweep
 @test "fuzz: the fence's fuzzer finds a bounds check that is one byte too lax" {
     sed 's/if (size > (uint64_t)(wire->end - wire->next))/if (size > 1 + (uint64_t)(wire->end - wire->next))/' \
         "$SOURCE/adapter/fence_parser.c" >lax.c
@@ -51,6 +54,7 @@ fuzz() {
     [[ $output == *heap-buffer-overflow* ]]
 }
 
+# bats test_tags=sweep
 @test "fuzz: a corrupt column causes no crash" {
     run -0 fuzz column adapter/column.c
     [[ $output =~ new_units_added:\ +[1-9] ]]

@@ -1,6 +1,6 @@
 # libhost.a holds job.h's and server.h's functions, for other small hosts.
 $(BUILD)/tests/host/libhost.a: \
-    $(call objects,$(addprefix tests/host/,job.c job_info.c layout.c server.c))
+    $(call objects,$(addprefix tests/host/,info_list.c job.c job_info.c launchers.c layout.c server.c))
 	@mkdir -p $(@D)
 	$(AR) rcs $@ $^
 

@@ -8,6 +8,11 @@
 
 #include "tests/host/must.h"
 
+pmix_rank_t job_app_leader(const struct job *job, uint32_t app)
+{
+    return (app * job->size + job->apps - 1) / job->apps;
+}
+
 pmix_rank_t job_next_rank_on(const struct job *job, uint32_t node, pmix_rank_t rank)
 {
     while (rank < job->size && job_node_of(job, rank) != node)

@@ -8,9 +8,12 @@
 #include "tests/host/layout.h"
 
 enum job_style {
-    JOB_ARRAYS,    /* session, node and app arrays, as PRRTE registers a job */
-    JOB_LONE_KEYS, /* lone keys, maps and rank data, without the uid, as Slurm and ORTE do */
+    JOB_ARRAYS,    /* session, node and app arrays */
+    JOB_LONE_KEYS, /* lone keys, maps and rank data, without the uid */
     JOB_MAPS_ONLY, /* lone keys and maps: libpmix derives the rank data */
+    JOB_ORTE,      /* These three are in launchers.h. */
+    JOB_PRRTE,
+    JOB_SLURM,
 };
 
 /* Ways in which a registration departs from the regular one. They can be combined. */
@@ -34,6 +37,7 @@ struct job {
     pmix_nspace_t nspace;
     uint32_t size;
     uint32_t ranks_per_node;
+    uint32_t first_node; /* The nodes before it have a server, but no ranks. */
     uint32_t apps;
     enum job_style style;
     enum layout layout;
@@ -53,13 +57,32 @@ static inline uint32_t job_node_of(const struct job *job, pmix_rank_t rank)
 {
     return job->move.has_happened && job->move.rank == rank
                ? job->move.node
-               : layout_node_of(job->layout, job->size, job->ranks_per_node, rank);
+               : job->first_node +
+                     layout_node_of(job->layout, job->size, job->ranks_per_node, rank);
 }
 
 static inline uint32_t job_node_count(const struct job *job)
 {
     return (job->size - 1) / job->ranks_per_node + 1;
 }
+
+static inline uint32_t job_end_node(const struct job *job)
+{
+    return job->first_node + job_node_count(job);
+}
+
+static inline uint32_t job_app_of(const struct job *job, pmix_rank_t rank)
+{
+    return rank * job->apps / job->size;
+}
+
+static inline uint32_t job_universe(const struct job *job)
+{
+    return job->universe ?: 2 * job->size;
+}
+
+/* For the app after the last, the job's size. */
+pmix_rank_t job_app_leader(const struct job *job, uint32_t app);
 
 /* The node's lowest rank from `rank` on, or else the job's size. */
 pmix_rank_t job_next_rank_on(const struct job *job, uint32_t node, pmix_rank_t rank);

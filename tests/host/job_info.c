@@ -1,101 +1,8 @@
 /* The data that a job is registered with. Each realm also gets a key of the host's own. */
-#include <stdarg.h>
-#include <stdio.h>
-
-#include "tests/host/job.h"
+#include "tests/host/info_list.h"
+#include "tests/host/launchers.h"
 #include "tests/host/must.h"
 #include "tests/host/server.h"
-
-#define NODE_ALIAS "alias%u"
-
-static void add_u32(void *list, const char *key, uint32_t number)
-{
-    MUST(PMIx_Info_list_add(list, key, &number, PMIX_UINT32));
-}
-
-static void add_u16(void *list, const char *key, uint16_t number)
-{
-    MUST(PMIx_Info_list_add(list, key, &number, PMIX_UINT16));
-}
-
-static void add_rank(void *list, const char *key, pmix_rank_t rank)
-{
-    MUST(PMIx_Info_list_add(list, key, &rank, PMIX_PROC_RANK));
-}
-
-__attribute__((format(printf, 3, 4))) static void add_text(void *list, const char *key,
-                                                           const char *format, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        err(1, "%s", key);
-    va_end(arguments);
-    MUST(PMIx_Info_list_add(list, key, text, PMIX_STRING));
-    free(text);
-}
-
-static pmix_data_array_t finish(void *list)
-{
-    pmix_data_array_t array;
-    MUST(PMIx_Info_list_convert(list, &array));
-    PMIx_Info_list_release(list);
-    return array;
-}
-
-static void add_list(void *list, const char *key, void *inner)
-{
-    pmix_data_array_t array = finish(inner);
-    MUST(PMIx_Info_list_add(list, key, &array, PMIX_DATA_ARRAY));
-    PMIx_Data_array_destruct(&array);
-}
-
-/* "0,1;2,3": the ranks of the nodes from `first` up to `end`. */
-static char *list_ranks(const struct job *job, uint32_t first, uint32_t end)
-{
-    char *text;
-    size_t size;
-    FILE *out = must_have(open_memstream(&text, &size));
-    for (uint32_t node = first; node < end; node++) {
-        const char *separator = node > first ? ";" : "";
-        FOR_EACH_RANK_ON(rank, job, node) {
-            fprintf(out, "%s%u", separator, rank);
-            separator = ",";
-        }
-    }
-    fclose(out);
-    return text;
-}
-
-static char *list_nodes(const struct job *job)
-{
-    char *text;
-    size_t size;
-    FILE *out = must_have(open_memstream(&text, &size));
-    /* Only a node's array can tell the other servers of its alias. */
-    bool uses_alias = job->quirks & JOB_ALIASES && job->style == JOB_ARRAYS;
-    for (uint32_t node = 0; node < job_node_count(job); node++)
-        fprintf(out, uses_alias && node == 1 ? "%s" NODE_ALIAS : "%s" NODE_NAME, node ? "," : "",
-                node);
-    fclose(out);
-    return text;
-}
-
-static void add_map(void *list, const char *key, pmix_status_t (*encode)(const char *, char **),
-                    char *text)
-{
-    char *map;
-    MUST(encode(text, &map));
-    MUST(PMIx_Info_list_add(list, key, map, PMIX_REGEX));
-    free(map);
-    free(text);
-}
-
-static pmix_rank_t app_leader(const struct job *job, uint32_t app)
-{
-    return (app * job->size + job->apps - 1) / job->apps;
-}
 
 static uint32_t app_number(const struct job *job, uint32_t app)
 {
@@ -109,13 +16,13 @@ static uint32_t node_id(const struct job *job, uint32_t node)
     /* Two nodes must not share an id, and a node that libpmix first meets in the map gets its
      * position there. */
     bool ids_precede_map = job->style == JOB_ARRAYS && !(job->quirks & JOB_REVERSED);
-    return 2 * (job_node_count(job) - node) - 1 + (ids_precede_map ? 0 : job_node_count(job));
+    return 2 * (job_end_node(job) - node) - 1 + (ids_precede_map ? 0 : job_node_count(job));
 }
 
 static void *add_session_keys(void *list, const struct job *job)
 {
     add_u32(list, PMIX_SESSION_ID, JOB_SESSION_ID);
-    add_u32(list, PMIX_UNIV_SIZE, job->universe ?: 2 * job->size);
+    add_u32(list, PMIX_UNIV_SIZE, job_universe(job));
     add_text(list, PMIX_CLUSTER_ID, "cluster");
     add_text(list, PMIX_RM_NAME, "launch");
     add_text(list, "host.session", "session %d", JOB_SESSION_ID);
@@ -135,8 +42,7 @@ static void add_job_keys(void *list, const struct job *job)
         add_u32(list, PMIX_NUM_NODES, job_node_count(job) + 1);
         add_text(list, PMIX_NODE_LIST, "the host's list");
     }
-    add_map(list, PMIX_NODE_MAP, PMIx_generate_regex, list_nodes(job));
-    add_map(list, PMIX_PROC_MAP, PMIx_generate_ppn, list_ranks(job, 0, job_node_count(job)));
+    add_maps(list, job, PMIX_REGEX);
     if (job->parent.nspace[0])
         MUST(PMIx_Info_list_add(list, PMIX_PARENT_ID, &job->parent, PMIX_PROC));
 }
@@ -165,10 +71,10 @@ static void *add_app_keys(void *list, const struct job *job, uint32_t app)
 {
     add_u32(list, PMIX_APPNUM, app_number(job, app));
     if (!(job->quirks & JOB_MINIMAL)) {
-        add_u32(list, PMIX_APP_SIZE, app_leader(job, app + 1) - app_leader(job, app));
+        add_u32(list, PMIX_APP_SIZE, job_app_leader(job, app + 1) - job_app_leader(job, app));
         add_text(list, PMIX_WDIR, "/app%u", app);
     }
-    add_rank(list, PMIX_APPLDR, app_leader(job, app));
+    add_rank(list, PMIX_APPLDR, job_app_leader(job, app));
     add_text(list, PMIX_APP_ARGV, "app%u --flag", app);
     add_text(list, "host.app", "app %u", app);
     return list;
@@ -195,11 +101,11 @@ static void add_colliding_keys(void *list, const struct job *job, pmix_rank_t ra
 
 static void *add_rank_keys(void *list, const struct job *job, pmix_rank_t rank, uint16_t local_rank)
 {
-    uint32_t app = rank * job->apps / job->size;
+    uint32_t app = job_app_of(job, rank);
     add_rank(list, PMIX_RANK, rank);
     add_rank(list, PMIX_GLOBAL_RANK, rank);
     add_u32(list, PMIX_APPNUM, app_number(job, app));
-    add_rank(list, PMIX_APP_RANK, rank - app_leader(job, app));
+    add_rank(list, PMIX_APP_RANK, rank - job_app_leader(job, app));
     add_u16(list, PMIX_LOCAL_RANK, local_rank);
     add_u16(list, PMIX_NODE_RANK, local_rank);
     if (!(job->quirks & JOB_SPARSE && rank % 5 == 3)) {
@@ -214,7 +120,7 @@ static void *add_rank_keys(void *list, const struct job *job, pmix_rank_t rank, 
 static void add_rank_arrays(void *list, const struct job *job, uint32_t server)
 {
     uint16_t *local_ranks = must_have(calloc(job->size, sizeof *local_ranks));
-    for (uint32_t node = 0; node < job_node_count(job); node++) {
+    for (uint32_t node = job->first_node; node < job_end_node(job); node++) {
         uint16_t count = 0;
         FOR_EACH_RANK_ON(rank, job, node)
             local_ranks[rank] = count++;
@@ -239,7 +145,7 @@ static void add_realm_arrays(void *list, const struct job *job)
     add_u32(list, PMIX_USERID, job->uid);
     add_u32(list, PMIX_GRPID, job->gid);
     add_list(list, PMIX_SESSION_INFO_ARRAY, add_session_keys(PMIx_Info_list_start(), job));
-    for (uint32_t node = 0; node < job_node_count(job); node++)
+    for (uint32_t node = job->first_node; node < job_end_node(job); node++)
         add_list(list, PMIX_NODE_INFO_ARRAY, add_node_keys(PMIx_Info_list_start(), job, node));
     for (uint32_t app = 0; app < job->apps; app++)
         add_list(list, PMIX_APP_INFO_ARRAY, add_app_keys(PMIx_Info_list_start(), job, app));
@@ -268,12 +174,29 @@ static void add_ranks(void *list, const struct job *job, uint32_t node)
         add_rank_arrays(list, job, node);
 }
 
-pmix_data_array_t job_info(const struct job *job, uint32_t node)
+static void add_as_styled(void *list, const struct job *job, uint32_t node)
 {
-    void *list = PMIx_Info_list_start();
     bool reversed = job->quirks & JOB_REVERSED;
     (reversed ? add_ranks : add_realms)(list, job, node);
     add_job_keys(list, job);
     (reversed ? add_realms : add_ranks)(list, job, node);
-    return finish(list);
+}
+
+pmix_data_array_t job_info(const struct job *job, uint32_t node)
+{
+    void *list = PMIx_Info_list_start();
+    switch (job->style) {
+    case JOB_ORTE:
+        add_as_orte(list, job, node);
+        break;
+    case JOB_PRRTE:
+        add_as_prrte(list, job, node);
+        break;
+    case JOB_SLURM:
+        add_as_slurm(list, job, node);
+        break;
+    default:
+        add_as_styled(list, job, node);
+    }
+    return finish_list(list);
 }

@@ -12,13 +12,21 @@ setup() {
 }
 
 @test "launch: a collecting fence crosses nodes, however the job is registered" {
-    for style in arrays lone maps; do
+    for style in arrays lone maps orte prrte slurm; do
         run -0 "$LAUNCH" --nodes 3 --apps 2 --style "$style" \
             --modex-log "$BATS_TEST_TMPDIR/log" -- "$HELLO" collect
         [ "$(sort <<<"$output")" = \
             "$(printf 'job:%s sees node0 node0 node1 node1 node2 node2\n' 0 1 2 3 4 5)" ]
         [ ! -e "$BATS_TEST_TMPDIR/log" ]
     done
+}
+
+@test "launch: a login node has a server and a tool, but no ranks" {
+    run -0 "$LAUNCH" --nodes 2 --ranks 1 --login-node --tool 'echo "tool $LAUNCH_NODE"' \
+        -- "$HELLO" collect
+    [ "$(sort <<<"$output")" = "$(printf 'job:%s sees node1 node2\n' 0 1; printf 'tool %s\n' 0 1 2)" ]
+    run -0 "$LAUNCH" --login-node -- true
+    run -2 "$LAUNCH" --login-node --style slurm -- true
 }
 
 @test "launch: each layout spreads the ranks in its own way" {

@@ -18,7 +18,9 @@ static const char usage[] =
     "  --ranks N         ranks on each node, on average (2)\n"
     "  --layout LAYOUT   block, round-robin, uneven or scattered (block)\n"
     "  --apps N          apps, which split the ranks evenly (1)\n"
-    "  --style STYLE     register the job with: arrays, lone (keys) or maps (arrays)\n"
+    "  --style STYLE     register the job with: arrays, lone (keys) or maps (arrays);\n"
+    "                    or as orte, prrte or slurm does (launchers.h)\n"
+    "  --login-node      add a server without ranks, as node0\n"
     "  --quirk QUIRK     sparse, colliding, aliases, odd-ids, reversed, minimal or\n"
     "                    large-apps (job.h)\n"
     "  --nspace NAME     the job's namespace (job)\n"
@@ -52,11 +54,12 @@ static unsigned parse_number(const char *text, unsigned long max)
 static enum job_style parse_style(const char *text)
 {
     static const char *const names[] = {
-        [JOB_ARRAYS] = "arrays", [JOB_LONE_KEYS] = "lone", [JOB_MAPS_ONLY] = "maps"};
+        [JOB_ARRAYS] = "arrays", [JOB_LONE_KEYS] = "lone", [JOB_MAPS_ONLY] = "maps",
+        [JOB_ORTE] = "orte",     [JOB_PRRTE] = "prrte",    [JOB_SLURM] = "slurm"};
     for (size_t style = 0; style < sizeof names / sizeof *names; style++)
         if (strcmp(text, names[style]) == 0)
             return style;
-    errx(2, "'%s' is not one of arrays, lone and maps", text);
+    errx(2, "no style is called '%s'", text);
 }
 
 static enum job_quirk parse_quirk(const char *text)
@@ -87,6 +90,9 @@ static void set_option(struct options *options, int letter, char *argument)
     case 'l':
         options->job.layout = layout_named(argument);
         break;
+    case 'L':
+        options->job.first_node = 1;
+        break;
     case 'q':
         options->job.quirks |= parse_quirk(argument);
         break;
@@ -116,19 +122,13 @@ static void set_option(struct options *options, int letter, char *argument)
 static struct options parse_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"nodes", required_argument, NULL, 'n'},
-        {"ranks", required_argument, NULL, 'r'},
-        {"apps", required_argument, NULL, 'a'},
-        {"style", required_argument, NULL, 's'},
-        {"layout", required_argument, NULL, 'l'},
-        {"quirk", required_argument, NULL, 'q'},
-        {"nspace", required_argument, NULL, 'N'},
-        {"uid", required_argument, NULL, 'u'},
-        {"tool", required_argument, NULL, 't'},
-        {"modex-log", required_argument, NULL, 'm'},
-        {"deadline", required_argument, NULL, 'd'},
-        {"keep-going", no_argument, NULL, 'k'},
-        {0},
+        {"nodes", required_argument, NULL, 'n'},     {"ranks", required_argument, NULL, 'r'},
+        {"apps", required_argument, NULL, 'a'},      {"style", required_argument, NULL, 's'},
+        {"layout", required_argument, NULL, 'l'},    {"login-node", no_argument, NULL, 'L'},
+        {"quirk", required_argument, NULL, 'q'},     {"nspace", required_argument, NULL, 'N'},
+        {"uid", required_argument, NULL, 'u'},       {"tool", required_argument, NULL, 't'},
+        {"modex-log", required_argument, NULL, 'm'}, {"deadline", required_argument, NULL, 'd'},
+        {"keep-going", no_argument, NULL, 'k'},      {0},
     };
     struct options options = {
         .job =
@@ -140,9 +140,12 @@ static struct options parse_options(int argc, char **argv)
         set_option(&options, letter, optarg);
     options.job.size = options.nodes * options.job.ranks_per_node;
     options.job.universe = 2 * options.job.size;
+    options.nodes += options.job.first_node;
     options.command = argv + optind;
-    if (optind == argc || options.job.apps > options.job.size)
+    if (optind == argc || options.job.apps > options.job.size || options.nodes > MAX_NODES)
         fail_usage();
+    if (options.job.style == JOB_SLURM && options.job.first_node > 0)
+        errx(2, "Slurm starts no server on a node without ranks");
     return options;
 }
 

@@ -29,6 +29,7 @@ pmix_status_t request_run(struct job *job, const pmix_info_t directives[], size_
                           pmix_value_t *result);
 void node_move_rank(struct job *job, pmix_rank_t rank, uint32_t destination);
 struct job *node_find_job(const char *nspace);
+const struct job *node_take_unreported_job(void);
 const struct options *node_options(void);
 uint32_t node_number(void);
 

@@ -18,6 +18,7 @@
 struct known_job {
     struct known_job *next;
     struct job job;
+    bool is_reported;
 };
 
 struct child {
@@ -55,6 +56,17 @@ struct job *node_find_job(const char *nspace)
         if (strcmp(known->job.nspace, nspace) == 0)
             return &known->job;
     return NULL;
+}
+
+const struct job *node_take_unreported_job(void)
+{
+    struct known_job *oldest = NULL;
+    for (struct known_job *known = jobs; known && !known->is_reported; known = known->next)
+        oldest = known;
+    if (!oldest)
+        return NULL;
+    oldest->is_reported = true;
+    return &oldest->job;
 }
 
 static struct child *add_child(pid_t pid)
@@ -233,6 +245,7 @@ int node_run(const struct options *launch_options, uint32_t number, int link)
     start_job(&options->job, options->command);
     if (options->tool)
         start_tool();
+    report_if_idle();
 
     for (bool running = true; running;) {
         struct pollfd sources[] = {{.fd = signals, .events = POLLIN},

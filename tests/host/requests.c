@@ -1,6 +1,7 @@
 /* Carries out the requests of requests.h. libpmix's thread may not make these blocking calls. */
 #include "tests/host/requests.h"
 
+#include "tests/host/info_list.h"
 #include "tests/host/launch.h"
 #include "tests/host/must.h"
 
@@ -42,6 +43,36 @@ static pmix_status_t resolve_nodes(const struct job *job, pmix_value_t *result)
     return PMIx_Resolve_nodes(job->nspace, &result->data.string);
 }
 
+static pmix_status_t report_registration(pmix_value_t *result)
+{
+    const struct job *job = node_take_unreported_job();
+    if (!job)
+        return PMIX_SUCCESS;
+    void *list = PMIx_Info_list_start();
+    add_text(list, PMIX_NSPACE, "%s", job->nspace);
+    pmix_data_array_t registered = job_info(job, node_number());
+    for (size_t i = 0; i < registered.size; i++) {
+        const pmix_info_t *info = (pmix_info_t *)registered.array + i;
+        if (!PMIX_CHECK_KEY(info, PMIX_NODE_MAP) && !PMIX_CHECK_KEY(info, PMIX_PROC_MAP))
+            MUST(PMIx_Info_list_xfer(list, info));
+    }
+    PMIx_Data_array_destruct(&registered);
+    *result = (pmix_value_t){PMIX_DATA_ARRAY, .data.darray = must_have(malloc(sizeof registered))};
+    *result->data.darray = finish_list(list);
+    return PMIX_SUCCESS;
+}
+
+static pmix_status_t register_other_job(const pmix_info_t directives[], size_t count)
+{
+    pmix_nspace_t nspace;
+    PMIX_LOAD_NSPACE(nspace, directives->value.data.string);
+    if (count > 1)
+        return PMIx_server_register_nspace(nspace, 1, (pmix_info_t *)directives + 1, count - 1,
+                                           NULL, NULL);
+    PMIx_server_deregister_nspace(nspace, NULL, NULL);
+    return PMIX_SUCCESS;
+}
+
 pmix_status_t request_run(struct job *job, const pmix_info_t directives[], size_t count,
                           pmix_value_t *result)
 {
@@ -50,8 +81,10 @@ pmix_status_t request_run(struct job *job, const pmix_info_t directives[], size_
         return PMIx_server_register_nspace(job->nspace,
                                            again ? (int)job_ranks_on(job, node_number()) : -1,
                                            (pmix_info_t *)directives + 1, count - 1, NULL, NULL);
-    if (PMIX_CHECK_KEY(directives, LAUNCH_NOTHING))
-        return PMIX_SUCCESS;
+    if (PMIX_CHECK_KEY(directives, LAUNCH_REPORT))
+        return report_registration(result);
+    if (PMIX_CHECK_KEY(directives, LAUNCH_OTHER_JOB))
+        return register_other_job(directives, count);
     if (PMIX_CHECK_KEY(directives, LAUNCH_STORE))
         return store(directives, count);
     if (PMIX_CHECK_KEY(directives, LAUNCH_GET) && count >= 2)

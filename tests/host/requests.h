@@ -1,10 +1,16 @@
 /* What a rank can ask the launcher to do in its own server. The first directive of
- * PMIx_Job_control has one of these keys, and the request is about the caller's namespace. */
+ * PMIx_Job_control has one of these keys, and the request is about the caller's namespace. A
+ * tool's request is about the job that was launched first. */
 #ifndef TESTS_HOST_REQUESTS_H
 #define TESTS_HOST_REQUESTS_H
 
-/* Only replies. */
-#define LAUNCH_NOTHING "launch.nothing"
+/* Replies with the oldest registration that this request has not yet reported, if there is one:
+ * an array of PMIX_NSPACE, and then all that was registered but for the two maps. */
+#define LAUNCH_REPORT "launch.report"
+
+/* Registers the other directives as a job with one local rank, which never starts. The value is
+ * its namespace. Without other directives, deregisters that job. */
+#define LAUNCH_OTHER_JOB "launch.other"
 
 /* Hands the other directives to PMIx_server_register_nspace, as an update. */
 #define LAUNCH_UPDATE "launch.update"

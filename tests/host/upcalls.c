@@ -86,7 +86,7 @@ static uint64_t nodes_of(const pmix_proc_t *proc)
 {
     const struct job *job = node_find_job(proc->nspace);
     if (job && proc->rank == PMIX_RANK_WILDCARD)
-        return UINT64_MAX >> (MAX_NODES - job_node_count(job));
+        return UINT64_MAX >> (MAX_NODES - job_node_count(job)) << job->first_node;
     return job && proc->rank < job->size ? UINT64_C(1) << job_node_of(job, proc->rank) : 0;
 }
 
@@ -207,7 +207,8 @@ static pmix_status_t spawn(const pmix_proc_t *parent, const pmix_info_t info[], 
         job->size += apps[app].maxprocs;
     if (job->size == 0)
         return PMIX_ERR_BAD_PARAM;
-    job->ranks_per_node = (job->size + options->nodes - 1) / options->nodes;
+    uint32_t nodes = job_node_count(&options->job);
+    job->ranks_per_node = (job->size + nodes - 1) / nodes;
 
     struct bytes words = {0};
     bytes_append(&words, apps->cmd, strlen(apps->cmd) + 1);
@@ -225,7 +226,7 @@ static pmix_status_t control_job(const pmix_proc_t *caller, const pmix_proc_t ta
                                  pmix_info_cbfunc_t done, void *context)
 {
     (void)targets, (void)ntargets;
-    if (!node_find_job(caller->nspace) || ninfo == 0)
+    if (ninfo == 0)
         return PMIX_ERR_BAD_PARAM;
     struct request request = {
         .with_info = done, .context = context, .directives = info, .directive_count = ninfo};
@@ -244,9 +245,10 @@ void upcalls_run_request(const struct message *message)
     PMIX_INFO_CREATE(result, 1);
     PMIX_LOAD_KEY(result->key, request->directives->key);
     request->info = (pmix_data_array_t){PMIX_INFO, 1, result};
-    complete_with_info(request_run(node_find_job(message->proc.nspace), request->directives,
-                                   request->directive_count, &result->value),
-                       request);
+    struct job *job =
+        node_find_job(message->proc.nspace) ?: node_find_job(node_options()->job.nspace);
+    complete_with_info(
+        request_run(job, request->directives, request->directive_count, &result->value), request);
 }
 
 const pmix_server_module_t upcalls = {

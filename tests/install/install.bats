@@ -47,6 +47,7 @@ files_under() {
     inside man --where shmstore get-latency shmstore_view
 }
 
+# bats test_tags=sweep
 @test "install: the commands work from a prefix that was moved" {
     in_checkout make install PREFIX=/opt/first
     remove_checkout
@@ -128,6 +129,7 @@ END
     expect_on_hash 2
 }
 
+# bats test_tags=sweep
 @test "deb: it depends on the libraries but not on one PMIx version, and leaves nothing behind" {
     install_package
     # shellcheck disable=SC2016
@@ -142,6 +144,7 @@ END
         "$(pkg-config --variable=libdir pmix)" -name '*shmstore*' 2>/dev/null)" ]
 }
 
+# bats test_tags=sweep
 @test "deb: enable switches it on, one job switches it off, and a missing build is silent" {
     install_package
     inside shmstore enable
@@ -158,6 +161,7 @@ END
         "missing     /usr/lib/shmstore/${PLUGIN_BUILD##*/}" ]
 }
 
+# bats test_tags=sweep
 @test "deb: a site's own PMIx gets a package with only its build" {
     inside mkdir /opt/pmix
     inside cp "$(pkg-config --variable=libdir pmix)/libpmix.so" /opt/pmix

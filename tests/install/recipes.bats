@@ -35,6 +35,7 @@ require_checkout() {
     run -1 grep -rE '@[A-Z0-9]+@' first/*.{eb,spec} first/spack
 }
 
+# bats test_tags=sweep
 @test "rpm: rpmlint passes it, and its unpacked files serve an MPI job" {
     type rpmbuild rpmlint &>/dev/null || skip "rpm and rpmlint are not installed"
     require_checkout

@@ -20,6 +20,7 @@ verify() {
     [[ $output =~ "unreached in proctype reader"[[:space:]]+"(0 of" ]]
 }
 
+# bats test_tags=sweep
 @test "model: it fails without any one barrier" {
     for fault in {SLOT,ROW,STATE}_{RELEASE,ACQUIRE}; do
         run -0 verify "$fault"

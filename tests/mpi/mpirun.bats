@@ -3,6 +3,7 @@
 
 load ../common
 load jobs
+load keys
 
 setup() {
     require_mpi
@@ -71,6 +72,24 @@ require_containers() {
     launch bounded mpirun -n 1 "$JOB" : -n 2 "$JOB"
     expect_on_shmstore 3
     expect_reports 2 '^app\.1 [12]/3 '
+}
+
+two_apps_ask_for_all_keys() {
+    local rank=("$COUNT_GETS" "$BUILD/tests/mpi/all-keys" "$BATS_TEST_TMPDIR/answers"
+        "$(hostname -s),nowhere")
+    PMIX_MCA_gds=$1 bounded mpirun -n 1 "${rank[@]}" : -n 2 "${rank[@]}"
+}
+
+@test "mpirun: every key of the job, its node, apps, session and ranks is as under hash" {
+    allow_several_apps
+    collect_keys "$BATS_TEST_TMPDIR" 3 two_apps_ask_for_all_keys
+    compare_keys "ompi$(open_mpi_major)"
+
+    # One value that differs is enough.
+    sed -i '0,/\tpmix.lrank\t.*/s//&0/' "$BATS_TEST_TMPDIR/shmstore/2"
+    run -1 "$SOURCE/tests/mpi/compare-keys" "ompi$(open_mpi_major)" \
+        "$BATS_TEST_TMPDIR"/{hash,shmstore}
+    [[ "${lines[-1]}" == *" 2 faults" ]]
 }
 
 @test "mpirun: installed but not named, the plugin changes nothing" {

@@ -2,6 +2,9 @@
 # Placement on four NUMA nodes.
 # shellcheck disable=SC2034 # guest.bash reads WRAPPER
 
+# The guests' image is made anew for each file.
+# bats file_tags=sweep,alone
+
 load ../common
 load guest
 

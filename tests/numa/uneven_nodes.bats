@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # Placement where node 2 has no memory and node 3 no CPU.
 
+# The guests' image is made anew for each file.
+# bats file_tags=sweep,alone
+
 load ../common
 load guest
 

@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # A real mpirun that has few descriptors to spare.
 
+# bats file_tags=sweep
+
 load ../common
 load ../mpi/jobs
 

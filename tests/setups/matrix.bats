@@ -49,6 +49,7 @@ stack_launcher() {
     system_ranks hash "${SRUN[@]}"
 }
 
+# bats test_tags=sweep
 @test "setups: control, with conda's ranks and launchers" {
     require_stacks
     start_site
@@ -85,6 +86,7 @@ stack_launcher() {
     expect_silence
 }
 
+# bats test_tags=sweep
 @test "setups: enable, with conda's ranks and launchers, and no line is printed" {
     require_stacks
     start_site
@@ -138,6 +140,7 @@ stack_launcher() {
     system_ranks shmstore "${MPIRUN[@]}"
 }
 
+# bats test_tags=sweep
 @test "setups: enable --user, with conda's ranks and launchers" {
     require_stacks
     start_site
@@ -155,6 +158,7 @@ stack_launcher() {
 }
 
 # A PMIx 3 launcher is missing here, since it stops at any store in PMIX_MCA_gds that it lacks.
+# bats test_tags=sweep
 @test "setups: PMIX_MCA_gds=shmstore, with conda's ranks and launchers" {
     require_stacks
     start_site
@@ -170,6 +174,7 @@ stack_launcher() {
     system_ranks shmstore shmstore run -- "${MPIRUN[@]}"
 }
 
+# bats test_tags=sweep
 @test "setups: shmstore run, with conda's ranks and launchers" {
     require_stacks
     start_site
@@ -220,6 +225,7 @@ stack_launcher() {
     system_ranks shmstore "${SRUN[@]}"
 }
 
+# bats test_tags=sweep
 @test "setups: Slurm's PMIxEnv that names shmstore in gds, with conda's ranks" {
     require_stacks
     start_site

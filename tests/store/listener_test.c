@@ -199,6 +199,23 @@ TEST(peers_wait_through_a_shortage_of_descriptors)
     assert_served(connect_peer());
 }
 
+TEST(one_late_request_is_served_when_descriptors_are_few)
+{
+    int peers[] = {connect_peer(), connect_peer(), connect_peer()};
+    unsigned open_before = count_descriptors("");
+    struct rlimit before;
+    getrlimit(RLIMIT_NOFILE, &before);
+    assert_int_equal(
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){DS_DESCRIPTOR_RESERVE, before.rlim_max}), 0);
+    work_until_idle();
+    setrlimit(RLIMIT_NOFILE, &before);
+
+    assert_int_equal(count_descriptors(""), open_before + 1);
+    assert_served(peers[2]);
+    close(peers[0]);
+    close(peers[1]);
+}
+
 /* Gives a socket whose last close waits for as long as *server stays open. */
 static int lingering_socket(int *server)
 {
@@ -315,6 +332,7 @@ int test_listener(void)
         LISTENER_TEST(a_flood_is_taken_a_little_at_a_time),
         LISTENER_TEST(a_descriptor_from_a_peer_is_not_kept),
         LISTENER_TEST(peers_wait_through_a_shortage_of_descriptors),
+        LISTENER_TEST(one_late_request_is_served_when_descriptors_are_few),
         LISTENER_TEST(a_strangers_descriptor_blocks_nobody),
         LISTENER_TEST(a_stranger_is_refused_unread),
         LISTENER_TEST(a_client_that_was_dropped_asks_again),

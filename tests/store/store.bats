@@ -36,6 +36,7 @@ pages_without() {
     store unit map_ranges
 }
 
+# bats test_tags=sweep
 @test "store: random operations agree with a plain array" {
     for seed in $(seq "${SEEDS:-16}"); do
         echo "seed $seed"

@@ -3,6 +3,9 @@
 # The servers have this machine's PMIx, and the ranks have the image's PMIx and Open MPI.
 # shellcheck disable=SC2154 # `run` sets $stderr
 
+# It builds in the suite's root.
+# bats file_tags=alone
+
 load ../setups/setups
 
 APPTAINER=/opt/apptainer/bin/apptainer

@@ -10,5 +10,5 @@ $(abspath $(BUILD))/roots/%/.complete: packaging/packages | $(filter deps,$(MAKE
 
 suite-root: $(SUITE_ROOT)/.complete
 
-test-suite: suite-root test-programs ## as root, run the tests on SUITE=trixie or sid
+test-suite: suite-root test-programs ## as root, run the tests and the sweeps on SUITE=trixie or sid
 	BUILD=$(abspath $(BUILD)) SUITE_ROOT=$(SUITE_ROOT) WERROR=$(WERROR) tests/suite/run $(TESTS)

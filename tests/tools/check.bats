@@ -134,6 +134,7 @@ END
         '[true,"launcher",0,true]' ]
 }
 
+# bats test_tags=sweep
 @test "check: a launcher's server that lacks the ranks' setting" {
     finds server-lacks-shmstore "the ranks' settings select shmstore" "shmstore enable" \
         env -u PMIX_MCA_gds_shmstore_enable mpirun -n 2 env PMIX_MCA_gds=shmstore,hash shmstore

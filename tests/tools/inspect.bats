@@ -141,6 +141,7 @@ job "pmix.job.size" = uint32 4' ]
     [ "$output" = "[]" ]
 }
 
+# bats test_tags=sweep
 @test "ls, dump: a faulty server is reported, and gains no pages" {
     while read -r mode complaint; do
         run -1 alone impostor "$mode" shmstore ls

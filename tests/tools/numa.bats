@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # What `shmstore ls` and `check` say of NUMA nodes, in a guest that has two.
 
+# The guests' image is made anew for each file.
+# bats file_tags=sweep,alone
+
 load tools
 # The rig looks for its files beside the test.
 RIG="$SOURCE/tests/numa"

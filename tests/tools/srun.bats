@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # The programs under a real srun, whose server is root's and does not see the user's environment.
 
+# Slurm's own races show more often on a busy machine.
+# bats file_tags=alone
+
 load tools
 # The rig looks for its files beside the test.
 RIG="$SOURCE/tests/cluster"
@@ -56,6 +59,7 @@ SRUN=(srun --quiet --mpi=pmix --nodes=3 --ntasks-per-node=2)
         (.stores[0] | .served_by == "shmstore" and .values_checked_percent == 100)'
 }
 
+# bats test_tags=sweep
 @test "srun: Slurm's server declines a user's build, and check says why" {
     echo "PMIxEnv=PMIX_MCA_gds_shmstore_enable=1;$PLUGIN_PATH" >"$SHARE/etc/mpi.conf"
     start_slurm

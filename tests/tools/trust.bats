@@ -104,6 +104,7 @@ libpmix_of() {
     serves
 }
 
+# bats test_tags=sweep
 @test "trust: a root server declines a build that a user can write, and check says why" {
     shmstore enable
     for_each_fault all_object "$OWN_BUILD" "$PREFIX/lib/shmstore" "$STAGE"/{opt,site/lib} \
