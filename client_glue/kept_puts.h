@@ -2,8 +2,8 @@
  * about, and an optional get would find them. So it gets those when the rank loses its segment.
  *
  * They may be outdated by then. In the rank's own job they therefore lie in hash's table of remote
- * values, and a get that may ask the server passes
- * them over. Another job's server may have nothing left to ask for. */
+ * values, and a get that may ask the server passes them over. Another job's server may have nothing
+ * left to ask for. */
 #ifndef CLIENT_GLUE_KEPT_PUTS_H
 #define CLIENT_GLUE_KEPT_PUTS_H
 

@@ -107,8 +107,7 @@ static pmix_buffer_t buffer_from_server(pmix_byte_object_t bytes)
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void compare_pairs(struct comparison *comparison, pmix_rank_t rank, pmix_buffer_t buffer)
 {
-    pmix_list_t pairs;
-    PMIX_CONSTRUCT(&pairs, pmix_list_t);
+    SCOPED_KVALS(pairs);
     comparison->failed |=
         unpack_kvals(pmix_client_globals.myserver, &buffer, &pairs) != PMIX_SUCCESS;
     pmix_kval_t *pair;
@@ -125,7 +124,6 @@ static void compare_pairs(struct comparison *comparison, pmix_rank_t rank, pmix_
         else
             comparison->failed = true;
     }
-    PMIX_LIST_DESTRUCT(&pairs);
 }
 
 void compare_job_info(struct comparison *comparison, const pmix_buffer_t *data)

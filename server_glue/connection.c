@@ -137,9 +137,8 @@ static pmix_status_t pack_kvals(pmix_peer_t *peer, pmix_buffer_t *buffer, pmix_l
 static pmix_status_t pack_own_data(pmix_peer_t *peer, pmix_buffer_t *reply)
 {
     pmix_rank_t rank = peer->info->pname.rank;
-    pmix_list_t pairs;
+    SCOPED_KVALS(pairs);
     pmix_buffer_t blob;
-    PMIX_CONSTRUCT(&pairs, pmix_list_t);
     PMIX_CONSTRUCT(&blob, pmix_buffer_t);
     pmix_status_t status = hash_fetch_rank(peer->nptr->nspace, rank, PMIX_INTERNAL, &pairs);
     if (status != PMIX_ERR_NOMEM) /* any other failure says that the rank has no data */
@@ -151,7 +150,6 @@ static pmix_status_t pack_own_data(pmix_peer_t *peer, pmix_buffer_t *reply)
         status = pack_for(peer, reply, &(pmix_kval_t){.key = PMIX_PROC_BLOB, .value = &value},
                           PMIX_KVAL);
     PMIX_DESTRUCT(&blob);
-    PMIX_LIST_DESTRUCT(&pairs);
     return status;
 }
 

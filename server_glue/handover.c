@@ -106,15 +106,10 @@ static bool belongs_to(pmix_namespace_t *nspace, uid_t user)
         return true;
     if (!pmix_list_is_empty(&nspace->ranks))
         return ((pmix_rank_info_t *)pmix_list_get_first(&nspace->ranks))->uid == user;
-    pmix_list_t found;
-    PMIX_CONSTRUCT(&found, pmix_list_t);
+    SCOPED_KVALS(found);
     hash_fetch_key(nspace->nspace, PMIX_RANK_WILDCARD, PMIX_INTERNAL, PMIX_USERID, &found);
-    bool belongs = false;
-    pmix_kval_t *pair;
-    PMIX_LIST_FOREACH(pair, &found, pmix_kval_t)
-        belongs = pair->value->type == PMIX_UINT32 && pair->value->data.uint32 == user;
-    PMIX_LIST_DESTRUCT(&found);
-    return belongs;
+    const pmix_value_t *owner = last_value(&found);
+    return owner != NULL && owner->type == PMIX_UINT32 && owner->data.uint32 == user;
 }
 
 /* A refusal needs no reason, since the rank then asks libpmix as it would under hash. */

@@ -123,10 +123,9 @@ pmix_status_t modex_store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval
 pmix_status_t pass_on_earlier_puts(struct job *job, builtin_set store)
 {
     pmix_proc_t proc;
-    pmix_list_t puts;
+    SCOPED_KVALS(puts);
     pmix_status_t status = PMIX_SUCCESS;
     PMIX_LOAD_PROCID(&proc, job->nspace->nspace, 0);
-    PMIX_CONSTRUCT(&puts, pmix_list_t);
     for (; SHARED_STORES_ARE_DSTORE && job->has_puts && proc.rank < job->nspace->nprocs;
          proc.rank++) {
         struct fetch request = {
@@ -140,7 +139,6 @@ pmix_status_t pass_on_earlier_puts(struct job *job, builtin_set store)
                 status = builtin_store(store, &proc, request.scope, pair);
         clear_kvals(&puts);
     }
-    PMIX_DESTRUCT(&puts);
     return status;
 }
 

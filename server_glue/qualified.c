@@ -37,8 +37,7 @@ static void advance_revision(struct job *job, enum table table, pmix_rank_t rank
 
 void publish_all_qualified(struct job *job, enum table table, pmix_rank_t rank)
 {
-    pmix_list_t pairs;
-    PMIX_CONSTRUCT(&pairs, pmix_list_t);
+    SCOPED_KVALS(pairs);
     if (hash_fetch_rank(job->nspace->nspace, rank, table == TABLE_LOCAL ? PMIX_LOCAL : PMIX_REMOTE,
                         &pairs) == PMIX_ERR_NOMEM)
         give_up_for_status(job, "reading a rank's qualified values", PMIX_ERR_NOMEM);
@@ -50,7 +49,6 @@ void publish_all_qualified(struct job *job, enum table table, pmix_rank_t rank)
             put_array(job, table, rank, pair->value, count++);
     job_put_number(job, table, rank, PMIX_QUALIFIED_VALUE, count);
     advance_revision(job, table, rank);
-    PMIX_LIST_DESTRUCT(&pairs);
 }
 
 void publish_qualified(struct job *job, enum table table, pmix_rank_t rank,
