@@ -6,27 +6,18 @@
 #include <unistd.h>
 
 #include "tests/differential/lock_boundaries.h"
+#include "tests/host/literals.h"
 #include "tests/host/must.h"
 #include "tests/host/requests.h"
 #include "tests/host/segment.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define NUMBER(number) ((pmix_value_t){PMIX_UINT32, .data.uint32 = (number)})
-#define TEXT(text) ((pmix_value_t){PMIX_STRING, .data.string = (char *)(text)})
-#define FLAG ((pmix_value_t){PMIX_BOOL, .data.flag = true})
 
 enum {
     REMOTE_RANK = 3 /* as rank 0 sees it */
 };
 
 static pmix_proc_t self;
-
-static pmix_info_t info_of(const char *key, pmix_value_t value)
-{
-    pmix_info_t info = {.value = value};
-    PMIX_LOAD_KEY(info.key, key);
-    return info;
-}
 
 static pmix_proc_t proc_of(pmix_rank_t rank)
 {

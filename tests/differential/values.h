@@ -4,6 +4,8 @@
 
 #include <pmix.h>
 
+#include "tests/host/info_of.h"
+
 /* A "type" here is a PMIx type, or an edge case of one, such as the empty string. */
 extern const size_t value_type_count;
 const char *value_type_name(size_t type);
@@ -28,13 +30,6 @@ static inline pmix_value_t number_value(uint32_t number)
 static inline pmix_value_t flag_value(bool flag)
 {
     return (pmix_value_t){PMIX_BOOL, .data.flag = flag};
-}
-
-static inline pmix_info_t info_of(const char *key, pmix_value_t value)
-{
-    pmix_info_t info = {.value = value};
-    PMIX_LOAD_KEY(info.key, key);
-    return info;
 }
 
 /* How much of pmix_value_t's union the type fills, or 0 if it is no plain number. */

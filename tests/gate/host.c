@@ -35,13 +35,6 @@ bool is_host(void)
     return getenv("PMIX_RANK") == NULL;
 }
 
-pmix_info_t info_of(const char *key, pmix_value_t value)
-{
-    pmix_info_t info = {.value = value};
-    PMIX_LOAD_KEY(info.key, key);
-    return info;
-}
-
 pmix_info_t array_of(const char *key, const pmix_info_t infos[], size_t count)
 {
     pmix_info_t info = {0};

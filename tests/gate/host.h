@@ -7,14 +7,12 @@
 #include <pmix_server.h>
 #include <string.h>
 
+#include "tests/host/literals.h"
 #include "tests/host/must.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define NUMBER(number) ((pmix_value_t){PMIX_UINT32, .data.uint32 = (number)})
 #define RANK(number) ((pmix_value_t){PMIX_PROC_RANK, .data.rank = (number)})
-#define TEXT(text) ((pmix_value_t){PMIX_STRING, .data.string = (char *)(text)})
 #define REAL(number) ((pmix_value_t){PMIX_DOUBLE, .data.dval = (number)})
-#define FLAG ((pmix_value_t){PMIX_BOOL, .data.flag = true})
 
 /* Both give a pointer and a count. */
 #define INFOS(...) (pmix_info_t[]){__VA_ARGS__}, COUNT(((pmix_info_t[]){__VA_ARGS__}))
@@ -35,8 +33,6 @@ extern const struct test_case overflow_case, session_case, node_ids_case, arrays
 bool variant_is(const char *name);
 bool variant_has(const char *word);
 bool is_host(void);
-
-pmix_info_t info_of(const char *key, pmix_value_t value);
 
 /* The copy of the elements lasts until the process ends. */
 pmix_info_t array_of(const char *key, const pmix_info_t infos[], size_t count);
