@@ -10,6 +10,7 @@
 #include "server_glue/fallback.h"
 #include "server_glue/fetch.h"
 #include "server_glue/handover.h"
+#include "server_glue/heap.h"
 #include "server_glue/job_log.h"
 #include "server_glue/log_writer.h"
 #include "server_glue/modex.h"
@@ -116,6 +117,7 @@ static pmix_status_t register_job(pmix_namespace_t *nspace, pmix_info_t info[], 
     if (job->local_size != 0)
         make_way_for_ranks(job);
     job->registration_ns = ds_now_ns() - start;
+    trim_heap_after_registration(nspace->nprocs);
     /* Should its ranks come here later, that registration counts as the first. */
     if (job->local_size == 0 && !job_has_segment(job))
         job_free(job);
@@ -192,6 +194,7 @@ void server_stop(void)
     hash_unwrap();
     release_builtin_stores();
     forget_peer_choices();
+    stop_trimming_heap();
     address = NULL;
     end_jobs(NULL);
     drain_log();

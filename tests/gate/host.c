@@ -165,9 +165,9 @@ static void run_host(const struct test_case *test)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case *const cases[] = {&overflow_case, &session_case,   &node_ids_case,
-                                                    &arrays_case,   &empty_case,     &audit_case,
-                                                    &cost_case,     &odd_arrays_case};
+    static const struct test_case *const cases[] = {
+        &overflow_case, &session_case, &node_ids_case,   &arrays_case, &empty_case,
+        &audit_case,    &cost_case,    &odd_arrays_case, &heap_case};
     arguments = argv;
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (size_t i = 0; argc > 2 && i < COUNT(cases); i++) {

@@ -28,7 +28,7 @@ struct test_case {
 };
 
 extern const struct test_case overflow_case, session_case, node_ids_case, arrays_case, empty_case,
-    odd_arrays_case, audit_case, cost_case;
+    odd_arrays_case, audit_case, cost_case, heap_case;
 
 bool variant_is(const char *name);
 bool variant_has(const char *word);
