@@ -12,6 +12,12 @@
 #include "bench/run.h"
 
 static struct fence_data *prepared;
+static pmix_proc_t job_proc = {.nspace = JOB_NSPACE};
+
+void fence_data_set_nspace(const char *nspace)
+{
+    PMIX_LOAD_NSPACE(job_proc.nspace, nspace);
+}
 
 static void pack(pmix_data_buffer_t *buffer, void *source, pmix_data_type_t type)
 {
@@ -88,7 +94,9 @@ static void pack_node_header(pmix_data_buffer_t *node, const struct job *job)
 
 static void pack_rank_header(pmix_data_buffer_t *buffer, pmix_rank_t rank)
 {
-    pack(buffer, &(pmix_proc_t){JOB_NSPACE, rank}, PMIX_PROC);
+    pmix_proc_t proc = job_proc;
+    proc.rank = rank;
+    pack(buffer, &proc, PMIX_PROC);
 }
 
 static void pack_value(pmix_data_buffer_t *buffer, const struct job *job, struct stamp stamp,

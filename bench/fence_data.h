@@ -12,6 +12,8 @@ struct fence_data {
     size_t capacity;
 };
 
+/* For a job that a real launcher has named. */
+void fence_data_set_nspace(const char *nspace);
 /* Gathers this node's contribution and those of all other ranks below `ranks`. */
 struct fence_data *fence_data_gather(const struct job *job, const char *local, size_t local_size,
                                      uint32_t ranks, uint32_t version);

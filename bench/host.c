@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bench/collects_data.h"
 #include "bench/fence_data.h"
 #include "bench/job_data.h"
 #include "bench/memory.h"
@@ -18,14 +19,6 @@
 double host_net_seconds(void)
 {
     return seconds_now() - run->host_seconds;
-}
-
-static bool collects_data(const pmix_info_t info[], size_t info_count)
-{
-    for (size_t i = 0; i < info_count; i++)
-        if (PMIX_CHECK_KEY(&info[i], PMIX_COLLECT_DATA))
-            return PMIX_INFO_TRUE(&info[i]);
-    return false;
 }
 
 pmix_status_t host_complete_fence(const pmix_proc_t procs[], size_t proc_count,

@@ -6,6 +6,7 @@
 #include "bench/local_ranks.h"
 #include "bench/memory.h"
 #include "bench/phases.h"
+#include "bench/store_in_use.h"
 #include "bench/stores.h"
 
 static void measure_init(void)

@@ -2,7 +2,7 @@
 
 #include "src/include/pmix_config.h"
 
-#include "src/client/pmix_client_ops.h"
+#include "src/include/pmix_globals.h"
 #include "src/mca/gds/base/base.h"
 
 #include <pmix_server.h>
@@ -92,15 +92,6 @@ void store_select(const char *name)
     snprintf(list, sizeof(list), "%s%s", component, alone ? "" : ",hash");
     setenv("PMIX_MCA_gds", list, true);
     setenv("PMIX_MCA_gds_shmstore_direct_get", direct ? "1" : "0", true);
-}
-
-const char *store_in_use(void)
-{
-    pmix_gds_base_active_module_t *active;
-    PMIX_LIST_FOREACH(active, &pmix_gds_globals.actives, pmix_gds_base_active_module_t)
-        if (PMIX_GDS_CHECK_COMPONENT(pmix_client_globals.myserver, active->module->name))
-            return active->module->name;
-    return "unknown";
 }
 
 const char *store_of_clients(void)

@@ -28,8 +28,6 @@ void stores_add(struct stores *stores, const char *name);
 
 /* Sets the environment for a server that is to use this store, and notes it in the run's state. */
 void store_select(const char *name);
-/* In a client: the component that it has agreed on with its server. */
-const char *store_in_use(void);
 /* In a server's upcall: the component that it has agreed on with the job's ranks. */
 const char *store_of_clients(void);
 /* Fails the run unless `store` is the selected one. No figure may go under the wrong name. */

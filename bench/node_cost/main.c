@@ -13,6 +13,7 @@
 #include "bench/memory.h"
 #include "bench/node_cost/peak.h"
 #include "bench/phases.h"
+#include "bench/store_in_use.h"
 #include "bench/stores.h"
 #include "bench/supervise.h"
 #include "common/json.h"
