@@ -1,16 +1,13 @@
 """One run, from the empty namespaces to the report."""
 
 import os
-import signal
 import sys
-import time
-from contextlib import suppress
 from typing import Any
 
 from launcher import Launcher
 from meter import Meter
 from options import OURS, Options
-from processes import name_of, pids_on_host
+from processes import pids_on_host
 from proof import confirm_job_log, confirm_store
 from prrte import Prrte
 from ranks import SOCKET, Ranks
@@ -22,8 +19,6 @@ STAGES = {"init": ["init"], "fence": ["init", "fence"], "mpi-init": ["start", "m
 # These transports need no hardware, and find no address for a rank that does not exist.
 OPEN_MPI_SETTINGS = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader,tcp",
                      "OMPI_MCA_mpi_yield_when_idle": "1"}
-WRAPPER_SECONDS = 30
-NAME_LENGTH = 15  # of a process, in the kernel
 
 Report = dict[str, Any]
 
@@ -59,20 +54,7 @@ def run_stages(launcher: Launcher, report: Report) -> None:
             write_absent_values(rig, checkpoints[0].nspace)
         meter.start_stage()
         ranks.release()
-    rig.wait_until(lambda: pids_on_host(NODE_UTS).isdisjoint(rank.pid for rank in checkpoints),
-                   "the ranks were ending")
-
-
-def end_wrapper(options: Options) -> None:
-    """A profiler writes its results when it is told to end."""
-    name = os.path.basename(options.wrapper[0])
-    wrappers = {pid for pid in pids_on_host(NODE_UTS) if name_of(pid) == name[:NAME_LENGTH]}
-    for pid in wrappers:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGTERM)
-    deadline = time.monotonic() + WRAPPER_SECONDS
-    while wrappers & pids_on_host(NODE_UTS) and time.monotonic() < deadline:
-        time.sleep(0.1)
+    rig.wait_until(lambda: not ranks.running(), "the ranks were ending")
 
 
 def launch(options: Options, report: Report) -> None:
@@ -86,7 +68,8 @@ def launch(options: Options, report: Report) -> None:
     if options.store == OURS:
         report["job_log"] = confirm_job_log(rig)
     if options.wrapper:
-        end_wrapper(options)
+        launcher.stop_daemon()
+        rig.wait_until(lambda: not pids_on_host(NODE_UTS), "the wrapper was ending")
 
 
 def measure(options: Options) -> Report:

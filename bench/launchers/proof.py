@@ -25,7 +25,6 @@ def confirm_store(wanted: str, checkpoints: list[Checkpoint]) -> str:
 
 def confirm_job_log(rig: Rig) -> dict[str, object]:
     """A rank that has fallen back may still map its segment, but its server knows."""
-    rig.started.clear()
     rig.wait_until(lambda: JOB_LOG.exists() and JOB_LOG.read_text(), "waiting for the job log")
     line: dict[str, object] = json.loads(JOB_LOG.read_text())
     fallbacks = line["fallbacks"]

@@ -11,17 +11,16 @@ import signal
 from launcher import Launcher
 from options import Environment
 from processes import all_pids, name_of, pids_on_host
-from rig import FOLDER, NODE_UTS, OUTPUT, assignments
+from rig import FOLDER, NODE_UTS, assignments
 
 RANKS_ON_OTHER_NODES = 1024
+DEFAULT_RADIX = 64
 HOST_FILE, AGENT, URI_FILE = FOLDER / "hostfile", FOLDER / "agent", FOLDER / "uri"
 
 
-def daemons() -> set[int]:
-    return {pid for pid in all_pids() if name_of(pid) == "prted"}
-
-
 class Prrte(Launcher):
+    daemon_name = "prted"
+
     def version(self) -> str:
         return f"PRRTE {self.rig.call('prte', '--version').split()[2]}"
 
@@ -50,15 +49,17 @@ exec {clean} TMPDIR={FOLDER}/"$host" unshare --uts sh -c "hostname $host; $*"
         nodes = self.write_host_file()
         self.write_agent()
         # The controller talks to every daemon itself, since a stopped one passes nothing on.
-        settings = {"plm_ssh_agent": AGENT, "plm_ssh_no_tree_spawn": 1, "rml_base_radix": nodes + 1,
-                    "plm_ssh_num_concurrent": nodes + 1, "prte_leave_session_attached": 1}
+        width = max(nodes + 1, DEFAULT_RADIX)
+        settings = {"plm_ssh_agent": AGENT, "plm_ssh_no_tree_spawn": 1, "rml_base_radix": width,
+                    "plm_ssh_num_concurrent": width, "prte_leave_session_attached": 1}
         self.controller = self.rig.start(
             self.options.common_environment(), "prte", "--allow-run-as-root",
             "--hostfile", HOST_FILE, "--report-uri", URI_FILE,
             *(word for setting in settings.items() for word in ("--prtemca", *setting))).pid
-        self.rig.wait_until(lambda: b"DVM ready" in OUTPUT.read_bytes(), "starting PRRTE")
-        for pid in daemons() - pids_on_host(NODE_UTS):
-            os.kill(pid, signal.SIGSTOP)
+        self.rig.wait_for_output("DVM ready", "starting PRRTE")
+        for pid in set(all_pids()) - pids_on_host(NODE_UTS):
+            if name_of(pid) == self.daemon_name:
+                os.kill(pid, signal.SIGSTOP)
 
     def start_job(self, environment: Environment, command: list[str]) -> None:
         self.rig.start(environment, "prun", "--allow-run-as-root", "--dvm-uri", f"file:{URI_FILE}",
@@ -67,5 +68,4 @@ exec {clean} TMPDIR={FOLDER}/"$host" unshare --uts sh -c "hostname $host; $*"
 
     def end_job(self) -> None:
         """The job would last until the stopped daemons had reported on their ranks."""
-        for pid in daemons() & pids_on_host(NODE_UTS):
-            os.kill(pid, signal.SIGTERM)
+        self.stop_daemon()

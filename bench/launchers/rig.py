@@ -102,3 +102,6 @@ class Rig:
         while not condition():
             self.check(activity)
             time.sleep(0.02)
+
+    def wait_for_output(self, text: str, activity: str) -> None:
+        self.wait_until(lambda: text.encode() in OUTPUT.read_bytes(), activity)

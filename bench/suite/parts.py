@@ -4,12 +4,13 @@ import json
 import os
 import platform
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any, Callable, Optional
 
-from results import OURS, Run
+from results import LAUNCHERS, OURS, Run
 
 OPEN_MPI_SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -18,6 +19,7 @@ OPEN_MPI_SETTINGS = {
     "OMPI_MCA_btl_tcp_if_include": "lo",
 }
 PATH_VARIABLE = "PMIX_MCA_mca_base_component_path"
+LAUNCH = Path(__file__).resolve().parent.parent / "launchers/run"
 SHORT_PAIRS = 3  # for each of the suite's pairs, where the runs are short and noisy
 
 
@@ -27,11 +29,30 @@ def describe_machine() -> str:
             f"Linux {platform.release().split('-')[0]}")
 
 
+def usable_launchers() -> list[str]:
+    path = f"{os.environ['PATH']}:/usr/sbin"
+    found = [name for name, program in LAUNCHERS.items() if shutil.which(program, path=path)]
+    if found and os.geteuid() == 0:
+        return found
+    print("The real launchers are left out: they need root, and Slurm or PRRTE.", file=sys.stderr)
+    return []
+
+
+def flattened(report: dict[str, Any]) -> Run:
+    """A figure of a stage becomes STAGE.FIGURE."""
+    run = {}
+    for name, value in report.items():
+        run.update({f"{name}.{figure}": value[figure] for figure in value}
+                   if isinstance(value, dict) else {name: value})
+    return run
+
+
 class Suite:
     def __init__(self, build: Path, output: Path, pairs: int, quick: bool) -> None:
         self.build, self.output, self.quick = build, output, quick
         self.pairs = 1 if quick else pairs
         self.standard, self.large, self.dense = (256, 512, 8) if quick else (16384, 131072, 256)
+        self.smaller = [self.large // divisor for divisor in ((4,) if quick else (64, 16, 4))]
         self.local_ranks = 2 if quick else 32
         self.environment = {**os.environ, **OPEN_MPI_SETTINGS}
         self.environment.pop("PMIX_MCA_gds", None)
@@ -76,6 +97,20 @@ class Suite:
             run["error"] = f"served by {run['served_by']} instead"
         self.runs.setdefault(experiment, []).append({**run, "name": name})
 
+    def measure_launcher(self, launcher: str, experiment: str, ranks: int, until: str) -> None:
+        """Runs one pair, in the other order than the last."""
+        runs = self.runs.setdefault(f"{launcher}/{experiment}", [])
+        sides = [(self.peer, "default"), (OURS, OURS)]
+        for name, store in reversed(sides) if len(runs) % 4 else sides:
+            done = self.execute(LAUNCH, self.build, launcher, "--store", store, "--ranks", ranks,
+                                "--local-ranks", self.local_ranks, "--until", until)
+            run = flattened(json.loads(done.stdout or '{"error": "it printed nothing"}'))
+            if run["error"]:
+                print(done.stderr, file=sys.stderr)
+            elif run["served_by"] != name:
+                run["error"] = f"served by {run['served_by']} instead"
+            runs.append({**run, "name": name, "ranks": ranks})
+
     def launch_options(self, *more: object) -> tuple[object, ...]:
         return "--launch-only", "--local-ranks", self.local_ranks, *more
 
@@ -112,8 +147,8 @@ def program(suite: Suite) -> None:
 
 def scale(suite: Suite) -> None:
     """The plots' points are single runs. The peers are too slow for the largest job."""
-    for divisor in (4,) if suite.quick else (64, 16, 4):
-        suite.measure_pair("smaller", suite.large // divisor, *suite.launch_options())
+    for ranks in suite.smaller:
+        suite.measure_pair("smaller", ranks, *suite.launch_options())
     for _ in range(suite.pairs):
         suite.measure("eighth", OURS, suite.large, *suite.launch_options())
         suite.measure("largest", OURS, 8 * suite.large, *suite.launch_options())
@@ -180,8 +215,26 @@ def operations(suite: Suite) -> None:
     suite.runs["operations"] = [{"name": OURS, "error": "an operation failed" if failed else None}]
 
 
-PARTS: dict[str, Callable[[Suite], None]] = {
+def launchers(suite: Suite) -> None:
+    for launcher in usable_launchers():
+        for _ in range(suite.pairs):
+            suite.measure_launcher(launcher, "large", suite.large, "fence")
+        for _ in range(1 if suite.quick else suite.pairs * SHORT_PAIRS):
+            suite.measure_launcher(launcher, "one-node", suite.local_ranks, "init")
+
+
+def launchers_mpi(suite: Suite) -> None:
+    """The plots' points below the large job are single runs."""
+    for launcher in usable_launchers():
+        for _ in range(suite.pairs):
+            suite.measure_launcher(launcher, "program", suite.large, "mpi-init")
+        for ranks in suite.smaller:
+            suite.measure_launcher(launcher, "smaller", ranks, "mpi-init")
+
+
+SIMULATED_PARTS: dict[str, Callable[[Suite], None]] = {
     part.__name__: part
     for part in (registration, launch, program, scale, gets, shapes, mpirun, unserved, peak,
                  operations)
 }
+PARTS = {**SIMULATED_PARTS, "launchers": launchers, "launchers_mpi": launchers_mpi}

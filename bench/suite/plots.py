@@ -1,11 +1,13 @@
-"""Launch time and node memory against the job's size, with a panel for each PMIx release."""
+"""Launch time and node memory against the job's size, with a panel for each release or launcher."""
 
 import subprocess
 from pathlib import Path
 
-from results import OURS, Figure, Results, Run, launch_and_fence_ms, median_of, value_of
+from results import (OURS, Figure, Results, Run, by_launcher, describe_node, launch_and_fence_ms,
+                     median_of, value_of)
 
-EXPERIMENTS = "smaller", "large", "largest"
+SIMULATED = "smaller", "large", "largest"
+LAUNCHED = "smaller", "program"
 PANEL_WIDTH = 330
 STYLE = """
 set border 3
@@ -25,9 +27,9 @@ set style line 2 linecolor rgb "#0072b2" linewidth 2 pointtype 7 pointsize 0.7
 Curve = list[tuple[int, float]]
 
 
-def curve(results: Results, store: str, figure: Figure) -> Curve:
+def curve(results: Results, experiments: tuple[str, ...], store: str, figure: Figure) -> Curve:
     by_size: dict[int, list[Run]] = {}
-    for experiment in EXPERIMENTS:
+    for experiment in experiments:
         for run in results.runs.get(experiment, []):
             if run["name"] == store:
                 by_size.setdefault(run["ranks"], []).append(run)
@@ -36,17 +38,18 @@ def curve(results: Results, store: str, figure: Figure) -> Curve:
     return sorted((ranks, value) for ranks, value in medians.items() if value is not None)
 
 
-def panel(pmix: str, curves: dict[str, Curve]) -> str:
+def panel(title: str, curves: dict[str, Curve]) -> str:
     drawn = {store: points for store, points in curves.items() if points}
     sources = ", ".join(f'"-" linestyle {2 if store == OURS else 1} title "{store}"'
                         for store in drawn)
     data = "".join("".join(f"{x} {y}\n" for x, y in points) + "e\n" for points in drawn.values())
-    return f'set title "PMIx {pmix}"\nplot {sources}\n{data}' if drawn else ""
+    return f'set title "{title}"\nplot {sources}\n{data}' if drawn else ""
 
 
-def draw(releases: list[Results], figure: Figure, title: str, file: Path) -> None:
-    panels = [(results.pmix, {store: curve(results, store, figure)
-                              for store in (results.peer, OURS)}) for results in releases]
+def draw(releases: list[Results], experiments: tuple[str, ...], figure: Figure, title: str,
+         file: Path) -> None:
+    panels = [(results.title, {store: curve(results, experiments, store, figure)
+                               for store in (results.peer, OURS)}) for results in releases]
     points = [point for _, curves in panels for line in curves.values() for point in line]
     if not points:
         return
@@ -56,14 +59,20 @@ def draw(releases: list[Results], figure: Figure, title: str, file: Path) -> Non
               f"set xrange [{min(sizes) / 1.5}:{max(sizes) * 1.5}]\n"
               f"set yrange [{min(values) / 1.5}:{max(values) * 2}]\n"
               f'set multiplot layout 1,{len(panels)} title "{title}"\n'
-              + "".join(panel(pmix, curves) for pmix, curves in panels) + "unset multiplot\n")
+              + "".join(panel(name, curves) for name, curves in panels) + "unset multiplot\n")
     drawing = subprocess.run(["gnuplot"], input=script.encode(), stdout=subprocess.PIPE, check=True)
     file.write_bytes(drawing.stdout)
 
 
 def draw_plots(releases: list[Results], folder: Path) -> None:
-    draw(releases, launch_and_fence_ms,
+    launchers = by_launcher(releases)
+    node = describe_node(launchers)
+    draw(launchers, LAUNCHED, "mpi_init.cpu_ms",
+         f"CPU time up to the end of MPI_Init (ms) on {node}", folder / "launchers-time.svg")
+    draw(launchers, LAUNCHED, "mpi_init.node_mib",
+         f"Memory after MPI_Init (MiB) on {node}", folder / "launchers-memory.svg")
+    draw(releases, SIMULATED, launch_and_fence_ms,
          "Registration, PMIx_Init and fence (ms); the other nodes are simulated",
          folder / "launch.svg")
-    draw(releases, "node_mib", "The node's memory (MiB); the other nodes are simulated",
+    draw(releases, SIMULATED, "node_mib", "The node's memory (MiB); the other nodes are simulated",
          folder / "memory.svg")

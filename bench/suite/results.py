@@ -1,5 +1,6 @@
 """Reads what `run` has left in a folder. A figure that is missing is None."""
 
+import copy
 import json
 from pathlib import Path
 from statistics import median
@@ -7,8 +8,9 @@ from typing import Any, Callable, Iterable, Optional, Union
 
 OURS = "shmstore"
 MIB = 1 << 20
+LAUNCHERS = {"slurm": "slurmd", "prrte": "prte"}  # with the program that each needs
 
-Run = dict[str, Any]  # one store's figures from get-latency, together with the job's settings
+Run = dict[str, Any]  # one store's figures from one run, together with the job's settings
 Figure = Union[str, Callable[[Run], float]]  # a field of a run, or a formula over its fields
 
 
@@ -46,16 +48,35 @@ class Results:
     """The parts that were run on one PMIx release."""
 
     def __init__(self, folder: Path) -> None:
-        parts = [json.loads(file.read_text()) for file in sorted(folder.glob("part-*.json"))]
+        self.parts = {file.stem.removeprefix("part-"): json.loads(file.read_text())
+                      for file in sorted(folder.glob("part-*.json"))}
+        parts = list(self.parts.values())
         if not parts:
             raise ValueError(f"{folder} has no results")
         self.pmix: str = parts[0]["pmix"]
         self.peer: str = parts[0]["peer"]
-        self.machine: str = parts[0]["machine"]
-        self.pairs: set[int] = {part["pairs"] for part in parts}
+        self.title = f"PMIx {self.pmix}"
         self.runs: dict[str, list[Run]] = {
             name: runs for part in parts for name, runs in part["runs"].items()}
         self.operations: Optional[str] = next((p["table"] for p in parts if p["table"]), None)
+
+    def under(self, launcher: str) -> "Results":
+        """The experiments LAUNCHER/NAME alone, each as NAME."""
+        prefix = f"{launcher}/"
+        view = copy.copy(self)
+        view.parts = {name: part for name, part in self.parts.items()
+                      if any(experiment.startswith(prefix) for experiment in part["runs"])}
+        view.runs = {name.removeprefix(prefix): runs for name, runs in self.runs.items()
+                     if name.startswith(prefix)}
+        version = next((run["launcher"] for run in view.all_runs() if "launcher" in run), launcher)
+        view.title = f"{version}, {self.title}"
+        return view
+
+    def simulated_parts(self) -> list[dict[str, Any]]:
+        return [part for name, part in self.parts.items() if not name.startswith("launchers")]
+
+    def all_runs(self) -> list[Run]:
+        return [run for runs in self.runs.values() for run in runs]
 
     def ours(self, experiment: str) -> list[Run]:
         return [run for run in self.runs.get(experiment, []) if run["name"] == OURS]
@@ -80,3 +101,13 @@ class Results:
 
     def failures(self) -> list[tuple[str, Run]]:
         return [(name, run) for name, runs in self.runs.items() for run in runs if run["error"]]
+
+
+def by_launcher(releases: list[Results]) -> list[Results]:
+    views = [results.under(launcher) for results in releases for launcher in LAUNCHERS]
+    return [view for view in views if view.runs]
+
+
+def describe_node(launchers: list[Results]) -> str:
+    return " or ".join(sorted({f"a node with {run['local_ranks']} ranks and {run['cpus']} CPUs"
+                               for r in launchers for run in r.all_runs() if not run["error"]}))

@@ -1,9 +1,9 @@
-"""The results as the Markdown tables of docs/benchmarks.md."""
+"""The results as the Markdown tables of docs/benchmarks.md and README.md."""
 
-from typing import NamedTuple, Optional
+from typing import Any, NamedTuple, Optional
 
-from results import OURS, Figure, Results, launch_and_fence_ms
-from targets import TARGETS, Target
+from results import OURS, Figure, Results, by_launcher, describe_node, launch_and_fence_ms
+from targets import LAUNCHER_TARGETS, TARGETS, Target
 
 
 class Row(NamedTuple):
@@ -13,6 +13,35 @@ class Row(NamedTuple):
     with_peer: bool = True
 
 
+def stage_rows(experiment: str, stage: str) -> list[Row]:
+    return [Row(text, experiment, f"{stage}.{figure}") for text, figure in (
+        ("The node's CPU time (ms)", "cpu_ms"),
+        ("Of that, in the daemon", "daemon_cpu_ms"),
+        ("Of that, in the ranks", "ranks_cpu_ms"),
+        ("Wall time (ms)", "wall_ms"),
+        ("The node's memory (MiB)", "node_mib"),
+        ("Of that, private to the daemon", "daemon_private_mib"),
+        ("The daemon's peak (MiB)", "daemon_peak_mib"))]
+
+
+HEADLINE = [
+    (Row("CPU time up to the end of `PMIx_Init`", "large", "init.cpu_ms"), "s"),
+    (Row("The node's memory after `PMIx_Init`", "large", "init.node_mib"), "MiB"),
+    (Row("CPU time up to the end of `MPI_Init`", "program", "mpi_init.cpu_ms"), "s"),
+    (Row("Wall time up to the end of `MPI_Init`", "program", "mpi_init.wall_ms"), "s"),
+    (Row("The node's memory after `MPI_Init`", "program", "mpi_init.node_mib"), "MiB"),
+]
+CONTROLLER = [
+    Row("CPU time (ms)", "large", "init.controller_cpu_ms"),
+    Row("Memory after the launch (MiB)", "large", "init.controller_mib"),
+    Row("Peak (MiB)", "large", "init.controller_peak_mib"),
+]
+ONE_NODE = [
+    Row("`PMIx_Init` in the slowest rank (ms)", "one-node", "init.slowest_rank_ms"),
+    Row("The node's CPU time (ms)", "one-node", "init.cpu_ms"),
+    Row("Wall time (ms)", "one-node", "init.wall_ms"),
+    Row("The node's memory (MiB)", "one-node", "init.node_mib"),
+]
 REGISTRATION = [
     Row("The two maps alone", "register-maps", "register_ms"),
     Row("As PRRTE registers", "register-prrte", "register_ms"),
@@ -94,7 +123,7 @@ def measured(rows: list[Row], releases: list[Results]) -> list[Row]:
 def comparison(title: str, rows: list[Row], releases: list[Results], peer: str = "") -> str:
     heading, lines = [title], [[row.text] for row in measured(rows, releases)]
     for results in releases:
-        heading += [f"PMIx {results.pmix}: {OURS}", peer or results.peer]
+        heading += [f"{results.title}: {OURS}", peer or results.peer]
         for line, row in zip(lines, measured(rows, releases)):
             line.append(number(results.our_median(row.experiment, row.figure)))
             theirs = results.their_median(row.experiment, row.figure)
@@ -105,7 +134,7 @@ def comparison(title: str, rows: list[Row], releases: list[Results], peer: str =
 def ours_alone(title: str, rows: list[Row], releases: list[Results]) -> str:
     lines = [[row.text, *(number(r.our_median(row.experiment, row.figure)) for r in releases)]
              for row in measured(rows, releases)]
-    return markdown([title, *(f"PMIx {r.pmix}" for r in releases)], lines) if lines else ""
+    return markdown([title, *(r.title for r in releases)], lines) if lines else ""
 
 
 def target_cell(target: Target, results: Results) -> str:
@@ -114,17 +143,39 @@ def target_cell(target: Target, results: Results) -> str:
     return f"**{number(value)}, missed**" if missed else number(value)
 
 
-def targets(releases: list[Results]) -> str:
+def targets(chosen: list[Target], releases: list[Results]) -> str:
     lines = [[target.text, target.goal(), *(target_cell(target, r) for r in releases)]
-             for target in TARGETS if any(target.value(r) is not None for r in releases)]
-    heading = ["Measure", "Target", *(f"PMIx {r.pmix}" for r in releases)]
+             for target in chosen if any(target.value(r) is not None for r in releases)]
+    heading = ["Measure", "Target", *(r.title for r in releases)]
     return markdown(heading, lines, text_columns=2) if lines else ""
 
 
-def setting(releases: list[Results]) -> str:
-    machines = " and ".join(sorted({results.machine for results in releases}))
-    pairs = " or ".join(map(str, sorted({n for results in releases for n in results.pairs})))
-    return f"The figures were taken on {machines}, with `PAIRS` at {pairs}."
+def setting(parts: list[dict[str, Any]]) -> str:
+    machines = " and ".join(sorted({part["machine"] for part in parts}))
+    pairs = " or ".join(map(str, sorted({part["pairs"] for part in parts})))
+    return f"The figures were taken on {machines}, with `PAIRS` at {pairs}." if parts else ""
+
+
+def amount(value: Optional[float], unit: str) -> str:
+    if value is None:
+        return "-"
+    return f"{value / 1000:.1f} s" if unit == "s" else f"{value:,.0f} {unit}"
+
+
+def headline_cell(row: Row, unit: str, results: Results) -> str:
+    theirs = amount(results.their_median(row.experiment, row.figure), unit)
+    ours = amount(results.our_median(row.experiment, row.figure), unit)
+    ratio = results.speedup(row.experiment, row.figure)
+    return f"{theirs} → {ours}" + (f" ({ratio:.1f}×)" if ratio else "")
+
+
+def headline(launchers: list[Results]) -> str:
+    ranks = max((run["ranks"] for results in launchers for run in results.all_runs()), default=0)
+    heading = [f"Default store → {OURS}, for {ranks:,} ranks, on {describe_node(launchers)}",
+               *(f"{results.title} (`{results.peer}`)" for results in launchers)]
+    lines = [[row.text, *(headline_cell(row, unit, results) for results in launchers)]
+             for row, unit in HEADLINE if measured([row], launchers)]
+    return markdown(heading, lines) if lines else ""
 
 
 def operations(releases: list[Results]) -> str:
@@ -133,10 +184,28 @@ def operations(releases: list[Results]) -> str:
     return tables[-1] if tables else ""
 
 
+def launcher_tables(launchers: list[Results]) -> dict[str, str]:
+    controllers = [r for r in launchers if r.our_median("large", "init.controller_cpu_ms")]
+    return {
+        "launchers_setting": setting([part for r in launchers for part in r.parts.values()]),
+        "launchers_headline": headline(launchers),
+        "launchers_init": comparison("Up to the end of `PMIx_Init`", stage_rows("large", "init"),
+                                     launchers),
+        "launchers_fence": comparison("Up to the end of the fence", stage_rows("large", "fence"),
+                                      launchers),
+        "launchers_mpi": comparison("Up to the end of `MPI_Init`",
+                                    stage_rows("program", "mpi_init"), launchers),
+        "launchers_controller": comparison("The controller", CONTROLLER, controllers),
+        "launchers_one_node": comparison("A job of one node", ONE_NODE, launchers),
+        "launchers_targets": targets(LAUNCHER_TARGETS, launchers),
+    }
+
+
 def make_tables(releases: list[Results]) -> dict[str, str]:
     """A table is left out if none of its parts has been run."""
     tables = {
-        "setting": setting(releases),
+        **launcher_tables(by_launcher(releases)),
+        "setting": setting([part for results in releases for part in results.simulated_parts()]),
         "registration": comparison("Registration (ms)", REGISTRATION, releases, peer="hash"),
         "launch": comparison("The large job", LAUNCH, releases),
         "program": comparison("Open MPI", PROGRAM, releases),
@@ -146,7 +215,7 @@ def make_tables(releases: list[Results]) -> dict[str, str]:
         "unserved": comparison("Ranks without the plugin", UNSERVED, releases, peer="off"),
         "peak": comparison("The node's peak memory (MiB)", PEAK, releases, peer="hash"),
         "operations": operations(releases),
-        "targets": targets(releases),
+        "targets": targets(TARGETS, releases),
     }
     return {name: table for name, table in tables.items() if table}
 

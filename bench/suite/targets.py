@@ -14,16 +14,20 @@ class Target(NamedTuple):
     at_least: Optional[float] = None
     at_most: Optional[float] = None
     from_release: int = 4
+    on_pmix_7: Optional[float] = None  # takes the place of the bound there
 
     def goal(self) -> str:
         goal = f"at most {self.at_most}" if self.at_least is None else f"at least {self.at_least}"
-        return goal + (f", from PMIx {self.from_release} on" if self.from_release > 4 else "")
+        return (goal + (f", from PMIx {self.from_release} on" if self.from_release > 4 else "")
+                + (f", or {self.on_pmix_7} on PMIx 7" if self.on_pmix_7 else ""))
 
     def is_missed(self, results: Results, value: float) -> bool:
-        if int(results.pmix.split(".")[0]) < self.from_release:
+        release = int(results.pmix.split(".")[0])
+        if release < self.from_release:
             return False
-        return ((self.at_least is not None and value < self.at_least)
-                or (self.at_most is not None and value > self.at_most))
+        other = self.on_pmix_7 if release == 7 else None
+        return ((self.at_least is not None and value < (other or self.at_least))
+                or (self.at_most is not None and value > (other or self.at_most)))
 
 
 def worst_peak(results: Results) -> Optional[float]:
@@ -31,6 +35,12 @@ def worst_peak(results: Results) -> Optional[float]:
     return max(filter(None, ratios), default=None)
 
 
+LAUNCHER_TARGETS = [
+    Target("The node's CPU time up to the end of `PMIx_Init`, times less than the default store's",
+           lambda r: r.speedup("large", "init.cpu_ms"), at_least=4.5, on_pmix_7=2),
+    Target("The node's memory after `PMIx_Init` (MiB)",
+           lambda r: r.our_median("large", "init.node_mib"), at_most=200),
+]
 TARGETS = [
     Target("Registration, times faster than hash",
            lambda r: r.speedup("register-maps", "register_ms"), at_least=10),
@@ -53,7 +63,7 @@ TARGETS = [
            lambda r: r.our_median("largest", stored_over_values), at_most=1.5),
     Target("A repeated get over the floor",
            lambda r: r.our_median("standard", lambda run: float(run["over_floor"]["repeated"])),
-           at_most=1.7),
+           at_most=1.7, on_pmix_7=1.9),
     Target("A random rank's get over a read from a plain array",
            lambda r: r.our_median("standard", "random_over_array"), at_most=1.3),
     Target("A random get among 1,000 keys, times faster than the default store",

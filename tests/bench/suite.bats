@@ -7,7 +7,9 @@ load ../common
 SUITE="$SOURCE/bench/suite"
 
 setup_file() {
-    QUICK=1 "$SUITE/run" "$BUILD" "$BATS_FILE_TMPDIR/results" >"$BATS_FILE_TMPDIR/tables"
+    # launchers.bats has the other parts.
+    PARTS="registration launch program scale gets shapes mpirun unserved peak operations" QUICK=1 \
+        "$SUITE/run" "$BUILD" "$BATS_FILE_TMPDIR/results" >"$BATS_FILE_TMPDIR/tables"
 }
 
 setup() {
@@ -21,7 +23,7 @@ change() {
 }
 
 @test "make bench: every table of the manual's page is filled in, with no gap" {
-    sed '/^<!-- [a-z]* -->$/!d' "$SOURCE/docs/benchmarks.md" >page.md
+    sed '/^<!-- [a-z_]* -->$/!d' "$SOURCE/docs/benchmarks.md" >page.md
     run -0 "$SUITE/report" --page page.md results
     [ "$output" = "$(cat "$BATS_FILE_TMPDIR/tables")" ]
     [[ "$output" == *"plain array | at most 1.3 | "* && "$output" != *"| - |"* ]]
@@ -40,6 +42,28 @@ change() {
         (.[0] | .fence_ms = $ms[0] | .init_ms = 7), (.[1] | .fence_ms = $ms[1] | .init_ms = 1)]'
     run -0 "$SUITE/report" results
     [[ "$output" == *"| at least 5 | **3.00, missed** |"* && "$output" == *"| at least 6 | 7.00 |"* ]]
+}
+
+@test "make bench: a repeated get may cost more on PMIx 7 than on other releases" {
+    rm results/*
+    change gets '.pmix = "7.0.0" | .runs.standard[1].over_floor.repeated = 1.8'
+    run -0 "$SUITE/report" results
+    [[ "$output" == *"| at most 1.7, or 1.9 on PMIx 7 | 1.80 |"* ]]
+    change gets '.pmix = "5.0.7" | .runs.standard[1].over_floor.repeated = 1.8'
+    run -0 "$SUITE/report" results
+    [[ "$output" == *"| at most 1.7, or 1.9 on PMIx 7 | **1.80, missed** |"* ]]
+}
+
+@test "make bench: a page keeps the figures of the parts that were not run again" {
+    sed '/^<!-- [a-z_]* -->$/!d' "$SOURCE/docs/benchmarks.md" >page.md
+    run -0 "$SUITE/report" --page page.md results
+    cp page.md before.md
+    rm results/*
+    change mpirun '.machine = "another" | .runs.mpirun[].mpi_init_ms = 4321'
+    run -0 "$SUITE/report" --page page.md results
+    [[ "$output" == *"'setting' stays"* ]]
+    [ "$(diff before.md page.md | grep -c '^[<>]')" = 2 ]
+    grep -q '^| `MPI_Init` in a real job.* | 4,321 | 4,321 |$' page.md
 }
 
 @test "make bench: a peer's failure leaves gaps, and shmstore's fails the report" {
