@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "adapter/codec.h"
+#include "adapter/hostname.h"
 #include "adapter/kval.h"
 #include "adapter/published.h"
 
@@ -170,6 +171,22 @@ static bool append_unless_identity(const struct ds_entry *entry, void *pairs)
     return entry->kind & KIND_IDENTITY || append_entry(entry, pairs);
 }
 
+/* A hash that cuts the domain off again then has the whole name as an alias. */
+static bool restore_whole_name(struct ds_segment segment, pmix_list_t *names)
+{
+    pmix_kval_t *name = find_kval(names, PMIX_HOSTNAME);
+    struct ds_bytes whole;
+    if (name == NULL || ds_lookup(segment, TABLE_INDEX, INDEX_WHOLE_NAMES, name->value->data.string,
+                                  &whole) != DS_FOUND)
+        return true;
+    struct hostname room;
+    if (strcmp(filed_hostname(whole.data, &room), name->value->data.string) != 0)
+        return true;
+    pmix_list_remove_item(names, &name->super);
+    PMIX_RELEASE(name);
+    return append_decoded(names, PMIX_HOSTNAME, whole) == PMIX_SUCCESS;
+}
+
 static bool copy_node(struct gate *gate, struct ds_segment segment, uint32_t row)
 {
     if (gate_has_copied(gate, TABLE_NODE, row))
@@ -179,6 +196,8 @@ static bool copy_node(struct gate *gate, struct ds_segment segment, uint32_t row
         return false;
     if (pmix_list_is_empty(&pairs))
         return true;
+    if (!restore_whole_name(segment, &pairs))
+        return false;
     if (!ds_walk_row(segment, TABLE_NODE, row, append_unless_identity, &pairs))
         return false;
     if (hash_store_array(gate->nspace, PMIX_NODE_INFO_ARRAY, &pairs) != PMIX_SUCCESS)
@@ -200,7 +219,7 @@ bool gate_copy_nodes(struct gate *gate, struct ds_segment segment)
     return true;
 }
 
-/* A name that the segment lacks may be an alias, which only hash can resolve. */
+/* A name that the segment lacks may still lead hash to a node, once it has cut off a domain. */
 static bool copy_named_node(struct gate *gate, struct ds_segment segment, const pmix_info_t infos[],
                             size_t count, const char *unnamed)
 {

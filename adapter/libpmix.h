@@ -24,6 +24,10 @@
 #include "src/mca/base/pmix_base.h"
 #include "src/mca/gds/base/base.h"
 
+/* hash cuts the domain off a node's name and keeps the whole as an alias, or the other way round
+ * with keep_fqdn_hostnames. A rank's PMIX_HOSTNAME is then its node's, and not the map's. */
+#define HASH_SHORTENS_HOSTNAMES (LIBPMIX_RELEASE >= 50009 && LIBPMIX_SERIES != 600)
+
 enum {
     /* PMIx_Get looks up a rank's node or app and asks for that. On 4.2 it asks for the rank. */
     GET_RESOLVES_RANKS = LIBPMIX_SERIES >= 500,
@@ -39,8 +43,8 @@ enum {
     /* What hash derives from a job's maps yields to what the host gave for a rank. Before 7, the
      * host name wins, and the other keys are derived only if the host gave no rank any data. */
     DERIVED_KEYS_YIELD = LIBPMIX_SERIES >= 700,
-    /* hash cuts the domain off a node's name, and keeps the whole name as an alias. */
-    HASH_SHORTENS_HOSTNAMES = LIBPMIX_RELEASE >= 50009 && LIBPMIX_SERIES != 600,
+    /* hash takes a value in a job's array as if it came by itself. Others keep it apart. */
+    JOB_ARRAY_HOLDS_LONE_KEYS = LIBPMIX_SERIES >= 700,
     /* PMIx_Get gives a compressed string back as a plain one. */
     GET_EXPANDS_STRINGS = LIBPMIX_SERIES < 500,
     /* Of two values for one key of a session, a client finds the first. */

@@ -11,7 +11,7 @@
 #define MESSAGE_WRONG_BUILD "the plugin was built for"
 #define MESSAGE_JOB_USES "local ranks use"
 #define MESSAGE_NO_SEGMENT "has no segment"
-#define MESSAGE_REGISTERED_THROUGH_HASH "is registered through hash"
+#define MESSAGE_REGISTERED "is registered"
 #define MESSAGE_NOT_REBOUND "reads the segment through libpmix"
 
 /* `verbose` wins over `quiet`: a site may have set the one, and a user the other. */

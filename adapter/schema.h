@@ -20,12 +20,13 @@ enum table {
 };
 
 enum {
-    INDEX_NODE_ROWS, /* a host's name, or id_name(), gives its row in TABLE_NODE */
+    INDEX_NODE_ROWS, /* a node's name, alias or id_name() gives its row in TABLE_NODE */
     INDEX_JOB,       /* PMIX_SESSION_ID, INDEX_RANK_COUNT and INDEX_NODE_REVISION */
     INDEX_COLUMNS,   /* a key gives the column of its values for all ranks: see column.h */
     INDEX_COUNTS,    /* for shmstore ls: the two below, and the ranks of each of fallback_causes */
     INDEX_APP_ROWS,  /* id_name() of an app's number gives its row, unless they are the same */
     INDEX_APP_NUMBERS, /* and the other way round */
+    INDEX_WHOLE_NAMES, /* a node's name gives the longer one that hash would have cut it from */
     INDEX_FIRST_NODE,  /* from here, PMIX_HOSTNAME and PMIX_NODEID for each row of TABLE_NODE */
 };
 
@@ -126,7 +127,8 @@ static inline bool find_app(struct ds_segment segment, uint32_t number, uint32_t
 /* Gives NO_ID for a row that no app has. */
 uint32_t app_in_row(struct ds_segment segment, uint32_t row);
 
-/* By its name, or by its id if that is NULL. */
+/* The resolver of names. It finds a node by its name or else by an alias, as hash does, or by its
+ * id if the name is NULL. */
 bool find_node(struct ds_segment segment, const char *hostname, uint32_t id, uint32_t *row);
 
 /* For a node that the first PMIX_HOSTNAME or PMIX_NODEID among `infos` names. If none does, it

@@ -96,6 +96,7 @@ void job_discard_segment(struct job *job)
     ds_writer_destroy(job->writer);
     job->writer = NULL;
     job->node_rows = 0;
+    job->has_second_name = false;
     job->state = JOB_IN_HASH;
 }
 

@@ -27,6 +27,10 @@ struct job {
 
     uint32_t node_rows, further_app_rows;
     bool has_nameless_node;
+    /* The maps may call this node otherwise than the server does. hash then has two nodes for it,
+     * and whatever the server's has is published in the row of the maps' name too. */
+    bool has_second_name;
+    uint32_t row_of_second_name;
     bool session_is_overridden; /* ranks may take some key from elsewhere than its own array */
     bool needs_whole_reply;     /* it has job data that no segment can hold */
     pmix_list_t short_reply;    /* the job data that a rank's own hash needs beside the segment */
@@ -43,6 +47,7 @@ struct job {
 
     /* For the job log. */
     uid_t uid;
+    bool is_registered_directly;
     uint64_t segment_bytes; /* the most that one replica has held */
     unsigned replicas;      /* the most that there have been */
     uint64_t registration_ns, fence_ns;

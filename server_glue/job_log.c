@@ -44,6 +44,7 @@ static void write_record(FILE *line, const struct job *job)
     }
     fprintf(line, "},\"segment_bytes\":%" PRIu64 ",\"replicas\":%u", job->segment_bytes,
             job->replicas);
+    fprintf(line, ",\"registration\":\"%s\"", job->is_registered_directly ? "direct" : "hash");
     write_seconds(line, "registration_seconds", job->registration_ns);
     write_seconds(line, "fence_seconds", job->fence_ns);
     fputs("}\n", line);

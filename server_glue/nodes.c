@@ -14,10 +14,22 @@ static struct node_name name_in_row(const struct job *job, uint32_t row)
     return name;
 }
 
+const char *hostname_in_row(const struct job *job, uint32_t row)
+{
+    return name_in_row(job, row).hostname;
+}
+
+/* Not by an alias, which hash disregards when it merges arrays. */
+static bool find_exact_hostname(const struct job *job, const char *hostname, uint32_t *row)
+{
+    return hostname != NULL && find_node(job_segment(job), hostname, NO_ID, row) &&
+           strcmp(hostname_in_row(job, *row) ?: "", hostname) == 0;
+}
+
 /* hash takes a name that comes with a second id for a second node. */
 static bool find_by_hostname(const struct job *job, struct node_name name, uint32_t *row)
 {
-    if (name.hostname == NULL || !find_node(job_segment(job), name.hostname, NO_ID, row))
+    if (!find_exact_hostname(job, name.hostname, row))
         return false;
     if (name.id == NO_ID)
         return true;
@@ -31,13 +43,36 @@ static bool has_other_hostname(const struct job *job, struct node_name name, uin
     return hostname != NULL && name.hostname != NULL && strcmp(hostname, name.hostname) != 0;
 }
 
+static void put_text(struct job *job, uint32_t row, const char *key, const char *text)
+{
+    job_put(job, TABLE_INDEX, row, key, &(pmix_value_t){PMIX_STRING, .data.string = (char *)text});
+}
+
+/* A name goes before any alias, and among equals the first node wins. */
 static void give_hostname(struct job *job, uint32_t row, const char *hostname)
 {
     uint32_t namesake;
-    job_put(job, TABLE_INDEX, INDEX_FIRST_NODE + row, PMIX_HOSTNAME,
-            &(pmix_value_t){PMIX_STRING, .data.string = (char *)hostname});
-    if (!find_number(job_segment(job), TABLE_INDEX, INDEX_NODE_ROWS, hostname, &namesake))
+    put_text(job, INDEX_FIRST_NODE + row, PMIX_HOSTNAME, hostname);
+    if (!find_exact_hostname(job, hostname, &namesake))
         job_put_number(job, TABLE_INDEX, INDEX_NODE_ROWS, hostname, row);
+}
+
+static void give_alias(struct job *job, uint32_t row, const char *alias)
+{
+    uint32_t namesake;
+    if (*alias != '\0' && *alias != '#' && !find_node(job_segment(job), alias, NO_ID, &namesake))
+        job_put_number(job, TABLE_INDEX, INDEX_NODE_ROWS, alias, row);
+}
+
+/* The list is like "a,b". Only hash resolves what is too long for a host name. */
+static void give_aliases(struct job *job, uint32_t row, const char *list)
+{
+    for (size_t length; *list != '\0'; list += length + (list[length] == ',')) {
+        char alias[HOSTNAME_SIZE];
+        length = strcspn(list, ",");
+        if (snprintf(alias, sizeof(alias), "%.*s", (int)length, list) < HOSTNAME_SIZE)
+            give_alias(job, row, alias);
+    }
 }
 
 static void give_id(struct job *job, uint32_t row, uint32_t id)
@@ -47,7 +82,7 @@ static void give_id(struct job *job, uint32_t row, uint32_t id)
         job_put_number(job, TABLE_INDEX, INDEX_NODE_ROWS, id_name(id).text, row);
 }
 
-uint32_t node_row(struct job *job, struct node_name name)
+static uint32_t row_for_filed_name(struct job *job, struct node_name name)
 {
     uint32_t row, row_of_id;
     bool id_is_known = name.id != NO_ID && find_node(job_segment(job), NULL, name.id, &row_of_id);
@@ -62,6 +97,46 @@ uint32_t node_row(struct job *job, struct node_name name)
     if (name.id != NO_ID && !id_is_known)
         give_id(job, row, name.id);
     return row;
+}
+
+uint32_t node_row(struct job *job, struct node_name name)
+{
+    struct hostname room;
+    const char *filed = filed_hostname(name.hostname, &room);
+    uint32_t row = row_for_filed_name(job, (struct node_name){filed, name.id});
+    give_alias(job, row, room.alias);
+    if (*room.alias != '\0' && strcmp(filed, name.hostname) != 0)
+        put_text(job, INDEX_WHOLE_NAMES, filed, name.hostname);
+    return row;
+}
+
+const char *resolve_hostname(const struct job *job, const char *given, struct hostname *room)
+{
+    uint32_t row;
+    if (!find_node(job_segment(job), given, NO_ID, &row))
+        return filed_hostname(given, room);
+    snprintf(room->name, sizeof(room->name), "%s", hostname_in_row(job, row) ?: given);
+    return room->name;
+}
+
+bool find_own_node(const struct job *job, uint32_t *row)
+{
+    return find_node(job_segment(job), pmix_globals.hostname, NO_ID, row);
+}
+
+uint32_t own_node_row(struct job *job)
+{
+    uint32_t row;
+    return find_own_node(job, &row)
+               ? row
+               : node_row(job, (struct node_name){pmix_globals.hostname, NO_ID});
+}
+
+bool is_own_hostname(const struct job *job, const char *hostname)
+{
+    struct hostname room;
+    return hostname != NULL &&
+           strcmp(hostname, resolve_hostname(job, pmix_globals.hostname, &room)) == 0;
 }
 
 bool find_known_node(const struct job *job, struct node_name name, uint32_t *row)
@@ -84,11 +159,26 @@ bool read_node_name(const pmix_info_t *infos, size_t count, struct node_name *na
     return name->hostname != NULL || name->id != NO_ID;
 }
 
+void index_aliases(struct job *job, uint32_t row, const char *key, const pmix_value_t *value)
+{
+    if (strcmp(key, PMIX_HOSTNAME_ALIASES) == 0 && value->type == PMIX_STRING)
+        give_aliases(job, row, value->data.string ?: "");
+}
+
+void put_node_value(struct job *job, uint32_t row, const char *key, const pmix_value_t *value)
+{
+    job_put(job, TABLE_NODE, row, key, value);
+    index_aliases(job, row, key, value);
+    uint32_t own_row;
+    if (job->has_second_name && find_own_node(job, &own_row) && row == own_row)
+        job_put(job, TABLE_NODE, job->row_of_second_name, key, value);
+}
+
 void put_node_values(struct job *job, uint32_t row, const pmix_info_t *infos, size_t count)
 {
     for (const pmix_info_t *info = infos; info < infos + count; info++)
         if (!names_node(info))
-            job_put(job, TABLE_NODE, row, info->key, &info->value);
+            put_node_value(job, row, info->key, &info->value);
 }
 
 void publish_node(struct job *job, const pmix_info_t *infos, size_t count, bool is_own)

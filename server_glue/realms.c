@@ -75,21 +75,21 @@ static void publish_session(struct job *job, pmix_list_t *pairs)
         job_put(job, TABLE_SESSION, 0, pair->key, pair->value);
 }
 
-static bool is_array_of_own_node(const pmix_kval_t *pair)
+static bool is_array_of_own_node(const struct job *job, const pmix_kval_t *pair)
 {
     size_t count;
     const pmix_info_t *infos = infos_in(pair->value, &count);
     struct node_name name;
     return PMIX_CHECK_KEY(pair, PMIX_NODE_INFO_ARRAY) && read_node_name(infos, count, &name) &&
-           name.hostname != NULL && strcmp(name.hostname, pmix_globals.hostname) == 0;
+           is_own_hostname(job, name.hostname);
 }
 
 /* Returns NULL if there is none. */
-static const pmix_kval_t *find_own_node(pmix_list_t *pairs)
+static const pmix_kval_t *find_own_array(const struct job *job, pmix_list_t *pairs)
 {
     pmix_kval_t *pair;
     PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t)
-        if (is_array_of_own_node(pair))
+        if (is_array_of_own_node(job, pair))
             return pair;
     return NULL;
 }
@@ -109,13 +109,14 @@ static void publish_array(struct job *job, const pmix_kval_t *pair, bool is_own_
 }
 
 /* Whether the pair is the array of this node, or of the first app, and has the key. */
-static bool array_covers(const pmix_kval_t *pair, enum realm realm, const char *key)
+static bool array_covers(const struct job *job, const pmix_kval_t *pair, enum realm realm,
+                         const char *key)
 {
     size_t count;
     const pmix_info_t *infos = infos_in(pair->value, &count);
     bool is_wanted_array = realm == REALM_APP ? PMIX_CHECK_KEY(pair, PMIX_APP_INFO_ARRAY) &&
                                                     count > 0 && infos->value.data.uint32 == 0
-                                              : is_array_of_own_node(pair);
+                                              : is_array_of_own_node(job, pair);
     for (size_t i = 0; is_wanted_array && i < count; i++)
         if (PMIX_CHECK_KEY(&infos[i], key) && !(key_kind(key) & KIND_IDENTITY))
             return true;
@@ -128,13 +129,12 @@ static void publish_lone_key(struct job *job, pmix_list_t *pairs, const pmix_kva
 {
     pmix_kval_t *pair;
     PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t)
-        if (array_covers(pair, realm, lone->key))
+        if (array_covers(job, pair, realm, lone->key))
             return;
     if (realm == REALM_APP)
         job_put(job, TABLE_APP, 0, lone->key, lone->value);
     else
-        job_put(job, TABLE_NODE, node_row(job, (struct node_name){pmix_globals.hostname, NO_ID}),
-                lone->key, lone->value);
+        job_put(job, TABLE_NODE, own_node_row(job), lone->key, lone->value);
 }
 
 /* A job's array comes after its lone values, and wins over them. That must not undo a value which
@@ -158,7 +158,7 @@ static void publish_job_value(struct job *job, pmix_list_t *pairs, const pmix_kv
 
 void publish_realms(struct job *job, pmix_list_t *pairs)
 {
-    const pmix_kval_t *own_node = find_own_node(pairs);
+    const pmix_kval_t *own_node = find_own_array(job, pairs);
     pmix_kval_t *pair;
     PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t)
         if (key_kind(pair->key) & KIND_CONTAINER)

@@ -22,30 +22,85 @@ bool pass_to_hash(struct registration *registration, const pmix_info_t *info)
     return true;
 }
 
-static bool survey(struct registration *registration)
+typedef bool step_fn(struct registration *registration, const pmix_info_t *info, bool in_job_array);
+
+/* Takes the step for each value, and for those within a job's array in place of the array. */
+static inline bool for_each_value(struct registration *registration, step_fn *step)
 {
     for (const pmix_info_t *info = registration->info;
          info < registration->info + registration->count; info++) {
-        if (HAS_KEY(info, PMIX_PROC_DATA)) {
-            registration->has_rank_data = true;
-        } else if (HAS_KEY(info, PMIX_NODE_MAP) || HAS_KEY(info, PMIX_PROC_MAP)) {
-            const pmix_value_t **map =
-                HAS_KEY(info, PMIX_NODE_MAP) ? &registration->node_map : &registration->process_map;
-            if (*map != NULL)
-                return unusual(registration, "a map that comes twice");
-            *map = &info->value;
-        } else if (HAS_KEY(info, PMIX_NODE_INFO_ARRAY)) {
-            registration->node_arrays++;
-        } else if (HAS_KEY(info, PMIX_JOB_INFO_ARRAY)) {
-            return unusual(registration, "a job array");
-        } else if (HAS_KEY(info, PMIX_JOB_SIZE)) {
-            registration->has_job_size = true;
+        size_t count = 0;
+        const pmix_info_t *values =
+            HAS_KEY(info, PMIX_JOB_INFO_ARRAY) ? infos_in(&info->value, &count) : NULL;
+        if (count == 0 && !step(registration, info, false))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (!step(registration, &values[i], true))
+                return false;
+    }
+    return true;
+}
+
+static bool note_map(struct registration *registration, const pmix_value_t **map,
+                     const pmix_info_t *info)
+{
+    if (*map != NULL)
+        return unusual(registration, "a map that comes twice");
+    *map = &info->value;
+    return true;
+}
+
+static bool survey(struct registration *registration, const pmix_info_t *info, bool in_job_array)
+{
+    registration->job_array_values += in_job_array;
+    if (HAS_KEY(info, PMIX_PROC_DATA)) {
+        registration->has_rank_data |= !in_job_array;
+    } else if (HAS_KEY(info, PMIX_NODE_MAP)) {
+        return note_map(registration, &registration->node_map, info);
+    } else if (HAS_KEY(info, PMIX_PROC_MAP)) {
+        return note_map(registration, &registration->process_map, info);
+    } else if (HAS_KEY(info, PMIX_NODE_INFO_ARRAY)) {
+        registration->node_arrays++;
+    } else if (HAS_KEY(info, PMIX_JOB_SIZE)) {
+        if (!in_job_array || !registration->has_job_size)
             registration->ranks = info->value.data.uint32;
-        }
+        registration->has_job_size = true;
+    } else if (!in_job_array || JOB_ARRAY_HOLDS_LONE_KEYS) {
         registration->has_node_count |= HAS_KEY(info, PMIX_NUM_NODES);
         registration->has_max_procs |= HAS_KEY(info, PMIX_MAX_PROCS);
     }
-    return registration->node_map != NULL && registration->process_map != NULL;
+    return true;
+}
+
+/* hash treats a value in a job's array in other ways than a lone one. */
+static bool pass_in_job_array(struct registration *registration, const pmix_info_t *info)
+{
+    if (registration->job_arrays == NULL)
+        registration->job_arrays =
+            calloc(registration->job_array_values, sizeof(*registration->job_arrays));
+    if (registration->job_arrays == NULL)
+        return unusual(registration, "a lack of memory");
+    pmix_data_array_t *array = &registration->job_arrays[registration->job_array_count++];
+    *array = (pmix_data_array_t){PMIX_INFO, 1, (void *)info};
+    return pass_to_hash(
+        registration,
+        &(pmix_info_t){PMIX_JOB_INFO_ARRAY, .value = {PMIX_DATA_ARRAY, .data.darray = array}});
+}
+
+static bool take_common_value(struct registration *registration, const pmix_info_t *info,
+                              bool in_job_array)
+{
+    if (HAS_KEY(info, PMIX_PROC_DATA) || &info->value == registration->node_map ||
+        &info->value == registration->process_map)
+        return true;
+    if (HAS_KEY(info, PMIX_NODE_INFO_ARRAY))
+        return take_node_array(registration, info);
+    note_own_ranks(registration, info);
+    bool is_lone = !in_job_array || JOB_ARRAY_HOLDS_LONE_KEYS;
+    if (is_lone && (key_kind(info->key) & KIND_REALM) == REALM_NODE &&
+        !take_lone_node_key(registration, info))
+        return false;
+    return in_job_array ? pass_in_job_array(registration, info) : pass_to_hash(registration, info);
 }
 
 /* Each pmix_info_t takes nine cache lines, so the processor does not see the next ones coming. */
@@ -67,23 +122,12 @@ static void prefetch_later_arrays(const struct registration *registration, const
             __builtin_prefetch(infos[i].value.data.string);
 }
 
-static bool take_host_data(struct registration *registration)
+static bool take_rank_value(struct registration *registration, const pmix_info_t *info,
+                            bool in_job_array)
 {
-    bool ok = true;
-    for (const pmix_info_t *info = registration->info;
-         ok && info < registration->info + registration->count; info++) {
+    if (!in_job_array)
         prefetch_later_arrays(registration, info);
-        if (HAS_KEY(info, PMIX_PROC_DATA))
-            ok = take_rank_array(registration, info);
-        else if (HAS_KEY(info, PMIX_NODE_INFO_ARRAY))
-            ok = take_node_array(registration, info);
-        else if ((key_kind(info->key) & KIND_REALM) == REALM_NODE)
-            ok = take_lone_node_key(registration, info);
-        else if (&info->value != registration->node_map &&
-                 &info->value != registration->process_map)
-            ok = pass_to_hash(registration, info);
-    }
-    return ok;
+    return HAS_KEY(info, PMIX_PROC_DATA) ? take_rank_array(registration, info) : true;
 }
 
 /* What comes later replaces what came before. */
@@ -91,7 +135,7 @@ static bool fill_columns(struct registration *registration)
 {
     if (DERIVED_KEYS_YIELD && !derive_rank_data(registration))
         return false;
-    if (!take_host_data(registration))
+    if (!for_each_value(registration, take_rank_value))
         return false;
     if (!DERIVED_KEYS_YIELD && !derive_rank_data(registration))
         return false;
@@ -105,6 +149,8 @@ static bool fill_segment(struct registration *registration)
     job_create_segment(job);
     registration->columns = columns_create(job, registration->ranks);
     if (!job_has_segment(job) || registration->columns == NULL)
+        return false;
+    if (!for_each_value(registration, take_common_value) || !find_own_place(registration))
         return false;
     if (!fill_columns(registration) || !derive_node_data(registration) || !job_has_segment(job))
         return false;
@@ -125,7 +171,7 @@ static pmix_status_t store_derived_job_data(const struct registration *registrat
     } derived[] = {
         {!registration->has_node_count,
          PMIX_NUM_NODES,
-         {PMIX_UINT32, .data.uint32 = registration->node_count}},
+         {PMIX_UINT32, .data.uint32 = registration->nodes_with_ranks}},
         {true, PMIX_NODE_LIST, {PMIX_STRING, .data.string = registration->node_list}},
         {!registration->has_job_size,
          PMIX_JOB_SIZE,
@@ -149,7 +195,7 @@ static pmix_status_t fill_hash(const struct registration *registration)
     struct job *job = registration->job;
     /* Given no value at all, hash would not add the server's own. */
     pmix_info_t stand_in = {PMIX_NUM_NODES,
-                            .value = {PMIX_UINT32, .data.uint32 = registration->node_count}};
+                            .value = {PMIX_UINT32, .data.uint32 = registration->nodes_with_ranks}};
     pmix_status_t status = hash->cache_job_info((struct pmix_namespace_t *)job->nspace,
                                                 registration->for_hash ?: &stand_in,
                                                 MAX(registration->for_hash_count, 1));
@@ -169,18 +215,27 @@ static pmix_status_t fill_hash(const struct registration *registration)
 
 pmix_status_t register_into_segment(struct job *job, pmix_info_t info[], size_t count)
 {
-    struct registration registration = {job, info, .count = count, .own_id = NO_ID};
+    struct registration registration = {job,
+                                        info,
+                                        .count = count,
+                                        .own_node = NO_ID,
+                                        .own_id = NO_ID,
+                                        .own_rank = PMIX_RANK_INVALID};
     pmix_status_t status = PMIX_ERR_TAKE_NEXT_OPTION;
-    if (survey(&registration) && read_maps(&registration) && fill_segment(&registration)) {
+    if (for_each_value(&registration, survey) && read_maps(&registration) &&
+        fill_segment(&registration)) {
         status = fill_hash(&registration);
+        job->is_registered_directly = true;
+        say_if_verbose("job %s " MESSAGE_REGISTERED " directly", job->nspace->nspace);
     } else {
         job_discard_segment(job);
         if (registration.obstacle != NULL && job->state == JOB_IN_HASH)
-            say_if_verbose("job %s " MESSAGE_REGISTERED_THROUGH_HASH ", because of %s",
+            say_if_verbose("job %s " MESSAGE_REGISTERED " through hash, because of %s",
                            job->nspace->nspace, registration.obstacle);
     }
     columns_free(registration.columns);
     free(registration.for_hash);
+    free(registration.job_arrays);
     free(registration.sources);
     free(registration.nodes);
     free(registration.hostnames);

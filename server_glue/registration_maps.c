@@ -1,65 +1,123 @@
-/* Cuts a registration's two maps up into nodes. */
+/* Cuts a registration's two maps up into nodes, and finds this node among them. */
 #include "adapter/maps.h"
+#include "server_glue/nodes.h"
 #include "server_glue/registration_steps.h"
 
-/* Returns zero for a list that has an empty element. */
+/* Like libpmix, it does not count an empty element. */
 static uint32_t count_elements(const char *list, char separator)
 {
     uint32_t count = 0;
-    for (const char *end;; list = end + 1, count++) {
+    for (const char *end; *list != '\0'; list = end + (*end != '\0')) {
         end = strchrnul(list, separator);
-        if (end == list)
-            return 0;
-        if (*end == '\0')
-            return count + 1;
+        count += end != list;
     }
+    return count;
 }
 
-bool is_plain_hostname(const char *hostname)
+/* Where the counts differ, an empty list of peers stands for a node without ranks. */
+static bool cut_maps(struct registration *registration)
 {
-    return hostname != NULL && *hostname != '#' &&
-           !(HASH_SHORTENS_HOSTNAMES && strchr(hostname, '.') != NULL);
+    char *hostnames = registration->hostnames, *peer_lists = registration->peer_lists;
+    bool all_have_ranks = count_elements(peer_lists, ';') == registration->node_count;
+    for (uint32_t place = 0; place < registration->node_count; place++) {
+        struct mapped_node *node = &registration->nodes[place];
+        node->hostname = strtok_r(NULL, ",", &hostnames);
+        node->peers = all_have_ranks ? strtok_r(NULL, ";", &peer_lists) : strsep(&peer_lists, ";");
+        if (node->peers == NULL)
+            return false;
+        node->size = count_elements(node->peers, ',');
+    }
+    return peer_lists == NULL || count_elements(peer_lists, ';') == 0;
+}
+
+static void list_nodes_with_ranks(struct registration *registration)
+{
+    char *end = registration->node_list;
+    *end = '\0';
+    for (uint32_t place = 0; place < registration->node_count; place++) {
+        const struct mapped_node *node = &registration->nodes[place];
+        if (node->size == 0)
+            continue;
+        if (registration->nodes_with_ranks > 0)
+            *end++ = ',';
+        end = stpcpy(end, node->hostname);
+        registration->nodes_with_ranks++;
+        registration->mapped_ranks += node->size;
+    }
 }
 
 bool read_maps(struct registration *registration)
 {
+    if (registration->node_map == NULL || registration->process_map == NULL)
+        return false;
     registration->node_list = node_map_text(registration->node_map);
     registration->peer_lists = process_map_text(registration->process_map);
     if (registration->node_list == NULL || registration->peer_lists == NULL)
         return unusual(registration, "a map that cannot be read");
     uint32_t count = registration->node_count = count_elements(registration->node_list, ',');
-    if (count == 0 || count != count_elements(registration->peer_lists, ';'))
-        return unusual(registration, "maps that do not match");
-    if (count == 1)
+    if (count <= 1)
         return false;
-    char *hostnames = registration->hostnames = strdup(registration->node_list),
-         *peer_lists = registration->peer_lists;
+    registration->hostnames = strdup(registration->node_list);
     registration->nodes = calloc(count, sizeof(*registration->nodes));
     registration->sources =
         calloc(registration->node_arrays + count + 1, sizeof(*registration->sources));
-    if (hostnames == NULL || registration->nodes == NULL || registration->sources == NULL)
+    if (registration->hostnames == NULL || registration->nodes == NULL ||
+        registration->sources == NULL)
         return unusual(registration, "a lack of memory");
-
-    registration->own_node = NO_ID;
-    for (uint32_t i = 0; i < count; i++) {
-        struct mapped_node *node = &registration->nodes[i];
-        node->hostname = strsep(&hostnames, ",");
-        node->peers = strsep(&peer_lists, ";");
-        node->size = count_elements(node->peers, ',');
-        if (node->size == 0 || !is_plain_hostname(node->hostname))
-            return unusual(registration, "a node without ranks, or with a domain in its name");
-        registration->mapped_ranks += node->size;
-        if (strcmp(node->hostname, pmix_globals.hostname) != 0)
-            continue;
-        if (registration->own_node != NO_ID)
-            return unusual(registration, "maps that name this node twice");
-        registration->own_node = i;
-    }
+    if (!cut_maps(registration))
+        return unusual(registration, "maps that do not match");
+    list_nodes_with_ranks(registration);
     if (!registration->has_job_size)
         registration->ranks = registration->mapped_ranks;
-    size_t local_ranks = registration->job->local_size;
-    if (local_ranks != 0 && (registration->own_node == NO_ID ||
-                             registration->nodes[registration->own_node].size != local_ranks))
-        return unusual(registration, "maps that do not give this node its ranks");
     return true;
+}
+
+void note_own_ranks(struct registration *registration, const pmix_info_t *info)
+{
+    const char *peers = info->value.type == PMIX_STRING ? info->value.data.string : NULL;
+    if (HAS_KEY(info, PMIX_LOCAL_PEERS) && peers != NULL && *peers != '\0')
+        registration->own_rank = strtoul(peers, NULL, 10);
+}
+
+static bool has_rank(const struct mapped_node *node, pmix_rank_t rank)
+{
+    char *next = node->peers;
+    for (uint32_t place = 0; place < node->size; place++, next++)
+        if (strtoul(next, &next, 10) == rank)
+            return true;
+    return false;
+}
+
+static bool has_own_name(const struct registration *registration, const struct mapped_node *node)
+{
+    struct hostname room, own_room;
+    const char *own = resolve_hostname(registration->job, pmix_globals.hostname, &own_room);
+    return strcmp(resolve_hostname(registration->job, node->hostname, &room), own) == 0;
+}
+
+/* Some hosts register their clients first. */
+static pmix_rank_t some_own_rank(const struct registration *registration)
+{
+    pmix_list_t *clients = &registration->job->nspace->ranks;
+    return pmix_list_is_empty(clients)
+               ? registration->own_rank
+               : ((pmix_rank_info_t *)pmix_list_get_first(clients))->pname.rank;
+}
+
+/* By its ranks where the host tells them, since Slurm and Flux have names of their own for nodes.
+ */
+bool find_own_place(struct registration *registration)
+{
+    size_t local_size = registration->job->local_size;
+    pmix_rank_t rank = local_size != 0 ? some_own_rank(registration) : PMIX_RANK_INVALID;
+    for (uint32_t place = 0; place < registration->node_count; place++) {
+        const struct mapped_node *node = &registration->nodes[place];
+        if (rank != PMIX_RANK_INVALID ? !has_rank(node, rank) : !has_own_name(registration, node))
+            continue;
+        registration->own_node = place;
+        if (local_size == 0 || node->size == local_size)
+            return true;
+    }
+    return local_size == 0 ? true
+                           : unusual(registration, "maps that do not give this node its ranks");
 }

@@ -6,24 +6,30 @@
 #include "server_glue/nodes.h"
 #include "server_glue/registration_steps.h"
 
+/* hash must have whichever node the server's host name leads to, for the lone keys. */
+static void leave_own_node_to_hash(struct registration *registration)
+{
+    uint32_t row;
+    if (find_own_node(registration->job, &row))
+        registration->sources[row].is_in_hash = true;
+}
+
 /* Returns false for a node whose name and id lead to different nodes. hash merges those in ways
  * that depend on the order of its list. */
 static bool add_node(struct registration *registration, struct node_name name, uint32_t *row)
 {
     struct job *job = registration->job;
-    uint32_t by_name = NO_ID, by_id = NO_ID, rows = job->node_rows;
-    if (!is_plain_hostname(name.hostname))
-        return unusual(registration, "a node without a plain name");
-    if (!find_node(job_segment(job), name.hostname, NO_ID, &by_name))
-        by_name = NO_ID;
-    if (name.id == NO_ID || !find_node(job_segment(job), NULL, name.id, &by_id))
-        by_id = by_name;
+    if (name.hostname == NULL || *name.hostname == '#' || strlen(name.hostname) >= HOSTNAME_SIZE)
+        return unusual(registration, "a node without a host name");
     *row = node_row(job, name);
     if (!job_has_segment(job))
         return false;
-    if (by_id != by_name || *row != (by_name != NO_ID ? by_name : rows))
+    uint32_t by_name = *row, by_id = *row;
+    find_node(job_segment(job), hostname_in_row(job, *row), NO_ID, &by_name);
+    if (name.id != NO_ID)
+        find_node(job_segment(job), NULL, name.id, &by_id);
+    if (by_name != *row || by_id != *row)
         return unusual(registration, "nodes that share a name or an id");
-    registration->sources[*row].is_in_hash |= strcmp(name.hostname, pmix_globals.hostname) == 0;
     return true;
 }
 
@@ -43,11 +49,12 @@ bool take_node_array(struct registration *registration, const pmix_info_t *array
     struct node_name name;
     uint32_t row;
     if (!read_node_name(infos, count, &name))
-        return unusual(registration, "a node without a plain name");
-    for (size_t i = 0; i < count; i++)
-        registration->has_aliases |= HAS_KEY(&infos[i], PMIX_HOSTNAME_ALIASES);
+        return unusual(registration, "a node without a host name");
     if (!add_node(registration, name, &row))
         return false;
+    for (size_t i = 0; i < count; i++)
+        index_aliases(registration->job, row, infos[i].key, &infos[i].value);
+    leave_own_node_to_hash(registration);
     struct node_source *source = &registration->sources[row];
     if (!source->is_in_hash && source->array == NULL && is_plain_array(infos, count)) {
         source->array = array;
@@ -60,18 +67,16 @@ bool take_node_array(struct registration *registration, const pmix_info_t *array
     return pass_to_hash(registration, array);
 }
 
-/* A lone key of a node is for this one. Should that be another's alias, it would be for that. */
 bool take_lone_node_key(struct registration *registration, const pmix_info_t *info)
 {
     uint32_t row;
-    if (registration->has_aliases &&
-        !find_node(job_segment(registration->job), pmix_globals.hostname, NO_ID, &row))
-        return unusual(registration, "a node that may be known by an alias");
     if (HAS_KEY(info, PMIX_NODEID) && !number_in(&info->value, &registration->own_id))
         registration->own_id = NO_ID;
-    if (!add_node(registration, (struct node_name){pmix_globals.hostname, NO_ID}, &row))
+    if (!find_own_node(registration->job, &row) &&
+        !add_node(registration, (struct node_name){pmix_globals.hostname, NO_ID}, &row))
         return false;
-    return pass_to_hash(registration, info);
+    leave_own_node_to_hash(registration);
+    return true;
 }
 
 enum {
@@ -80,13 +85,21 @@ enum {
 
 static size_t describe_node(const struct mapped_node *node, pmix_info_t infos[DERIVED_NODE_KEYS])
 {
-    infos[0] = (pmix_info_t){PMIX_HOSTNAME, .value = {PMIX_STRING, .data.string = node->hostname}};
-    infos[1] = (pmix_info_t){PMIX_LOCAL_PEERS, .value = {PMIX_STRING, .data.string = node->peers}};
-    infos[2] = (pmix_info_t){
-        PMIX_LOCALLDR, .value = {PMIX_PROC_RANK, .data.rank = strtoul(node->peers, NULL, 10)}};
-    infos[3] = (pmix_info_t){PMIX_LOCAL_SIZE, .value = {PMIX_UINT32, .data.uint32 = node->size}};
-    infos[4] = (pmix_info_t){PMIX_NODEID, .value = {PMIX_UINT32, .data.uint32 = node->id}};
-    return node->id != NO_ID ? DERIVED_NODE_KEYS : DERIVED_NODE_KEYS - 1;
+    size_t count = 0;
+    infos[count++] =
+        (pmix_info_t){PMIX_HOSTNAME, .value = {PMIX_STRING, .data.string = node->hostname}};
+    if (node->size != 0) {
+        infos[count++] =
+            (pmix_info_t){PMIX_LOCAL_PEERS, .value = {PMIX_STRING, .data.string = node->peers}};
+        infos[count++] = (pmix_info_t){
+            PMIX_LOCALLDR, .value = {PMIX_PROC_RANK, .data.rank = strtoul(node->peers, NULL, 10)}};
+    }
+    infos[count++] =
+        (pmix_info_t){PMIX_LOCAL_SIZE, .value = {PMIX_UINT32, .data.uint32 = node->size}};
+    if (node->id != NO_ID)
+        infos[count++] =
+            (pmix_info_t){PMIX_NODEID, .value = {PMIX_UINT32, .data.uint32 = node->id}};
+    return count;
 }
 
 /* hash takes a node's place in the maps for its id. This node's own id can show that the host
@@ -101,6 +114,8 @@ static uint32_t derive_id(const struct registration *registration, uint32_t plac
 {
     if (places_are_ids(registration))
         return place;
+    if (registration->nodes[place].size == 0)
+        return NO_ID;
     struct ds_segment segment = job_segment(registration->job);
     pmix_rank_t leader = strtoul(registration->nodes[place].peers, NULL, 10);
     struct ds_bytes bytes;
@@ -121,19 +136,43 @@ static bool lacks_own_id(const struct registration *registration, uint32_t own_r
            !find_node(segment, NULL, registration->own_id, &unused);
 }
 
+/* Whether the lone keys have given the node's id to the server's host name, which is another. */
+static bool is_second_name(const struct registration *registration, uint32_t place)
+{
+    if (place != registration->own_node || place != registration->own_id)
+        return false;
+    struct hostname room;
+    return !is_own_hostname(registration->job,
+                            filed_hostname(registration->nodes[place].hostname, &room));
+}
+
+static bool add_mapped_node(struct registration *registration, uint32_t place)
+{
+    struct mapped_node *node = &registration->nodes[place];
+    bool is_second = is_second_name(registration, place);
+    node->id = derive_id(registration, place);
+    node->is_new = true;
+    if (!add_node(registration, (struct node_name){node->hostname, is_second ? NO_ID : node->id},
+                  &node->row))
+        return false;
+    leave_own_node_to_hash(registration);
+    if (is_second) {
+        registration->sources[node->row].is_in_hash = true;
+        registration->job->has_second_name = true;
+        registration->job->row_of_second_name = node->row;
+    }
+    return true;
+}
+
 bool derive_node_data(struct registration *registration)
 {
     struct job *job = registration->job;
     for (uint32_t place = 0; place < registration->node_count; place++) {
         struct mapped_node *node = &registration->nodes[place];
         node->id = NO_ID;
-        if (!find_node(job_segment(job), node->hostname, NO_ID, &node->row)) {
-            if (registration->has_aliases)
-                return unusual(registration, "a node that may be known by an alias");
-            node->id = derive_id(registration, place);
-            if (!add_node(registration, (struct node_name){node->hostname, node->id}, &node->row))
-                return false;
-        }
+        if (!find_node(job_segment(job), node->hostname, NO_ID, &node->row) &&
+            !add_mapped_node(registration, place))
+            return false;
         if (place == registration->own_node && lacks_own_id(registration, node->row))
             node->id = registration->own_id;
         pmix_info_t infos[DERIVED_NODE_KEYS];
@@ -143,18 +182,29 @@ bool derive_node_data(struct registration *registration)
     return true;
 }
 
+static pmix_status_t store_node(const struct job *job, struct mapped_node node)
+{
+    /* hash would take an alias in an array for a further node. */
+    struct hostname room;
+    if (!node.is_new)
+        node.hostname = (char *)resolve_hostname(job, node.hostname, &room);
+    pmix_info_t infos[DERIVED_NODE_KEYS];
+    pmix_data_array_t array = {PMIX_INFO, describe_node(&node, infos), infos};
+    return hash_store(job->nspace->nspace, PMIX_RANK_WILDCARD, PMIX_INTERNAL, PMIX_NODE_INFO_ARRAY,
+                      &(pmix_value_t){PMIX_DATA_ARRAY, .data.darray = &array});
+}
+
 pmix_status_t store_derived_node_data(const struct registration *registration)
 {
     pmix_status_t status = PMIX_SUCCESS;
-    for (uint32_t place = 0; place < registration->node_count && status == PMIX_SUCCESS; place++) {
-        struct mapped_node node = registration->nodes[place];
-        if (!registration->sources[node.row].is_in_hash)
-            continue;
-        pmix_info_t infos[DERIVED_NODE_KEYS];
-        pmix_data_array_t array = {PMIX_INFO, describe_node(&node, infos), infos};
-        status = hash_store(registration->job->nspace->nspace, PMIX_RANK_WILDCARD, PMIX_INTERNAL,
-                            PMIX_NODE_INFO_ARRAY,
-                            &(pmix_value_t){PMIX_DATA_ARRAY, .data.darray = &array});
-    }
-    return status;
+    for (const struct mapped_node *node = registration->nodes;
+         node < registration->nodes + registration->node_count && status == PMIX_SUCCESS; node++)
+        if (registration->sources[node->row].is_in_hash)
+            status = store_node(registration->job, *node);
+    if (status != PMIX_SUCCESS || !registration->job->has_second_name)
+        return status;
+    /* A rank on hash merges the two by their id, so it finds the maps' values under either name. */
+    const struct mapped_node *own = &registration->nodes[registration->own_node];
+    return store_node(registration->job, (struct mapped_node){pmix_globals.hostname, own->peers,
+                                                              own->size, .id = NO_ID});
 }

@@ -4,6 +4,7 @@
 
 #include "adapter/codec.h"
 #include "adapter/kval.h"
+#include "server_glue/nodes.h"
 #include "server_glue/registration_steps.h"
 
 bool take_rank_array(struct registration *registration, const pmix_info_t *array)
@@ -38,16 +39,21 @@ bool derive_rank_data(struct registration *registration)
     bool ok = seen != NULL;
     for (uint32_t id = 0; ok && id < registration->node_count; id++) {
         const struct mapped_node *node = &registration->nodes[id];
+        struct hostname room;
+        const char *hostname = HASH_SHORTENS_HOSTNAMES
+                                   ? resolve_hostname(registration->job, node->hostname, &room)
+                                   : node->hostname;
         char *next = node->peers;
         for (uint32_t place = 0; place < node->size; place++, next++) {
-            unsigned long rank = strtoul(next, &next, 10);
-            ok = rank < registration->ranks && !isset(seen, rank) &&
+            const char *start = next;
+            unsigned long rank = strtoul(start, &next, 10);
+            ok = next != start && rank < registration->ranks && !isset(seen, rank) &&
                  *next == (place + 1 < node->size ? ',' : '\0');
             if (!ok)
                 break;
             setbit(seen, rank);
             columns_put(registration->columns, rank, 0, PMIX_HOSTNAME,
-                        &(pmix_value_t){PMIX_STRING, .data.string = node->hostname});
+                        &(pmix_value_t){PMIX_STRING, .data.string = (char *)hostname});
             if (registration->has_rank_data && !DERIVED_KEYS_YIELD)
                 continue;
             const pmix_value_t local_rank = {PMIX_UINT16, .data.uint16 = place};

@@ -73,7 +73,10 @@ static bool publish_key(struct job *job, enum realm realm, const pmix_info_t *me
     fetch_in_realm(job, realm, member, key, &found);
     if (last_value(&found) == NULL)
         return false;
-    job_put(job, realm == REALM_APP ? TABLE_APP : TABLE_NODE, row, key, last_value(&found));
+    if (realm == REALM_APP)
+        job_put(job, TABLE_APP, row, key, last_value(&found));
+    else
+        put_node_value(job, row, key, last_value(&found));
     return true;
 }
 
@@ -175,7 +178,7 @@ static bool publish_lone_key(struct job *job, enum realm realm, const char *key,
     if (realm == REALM_APP) {
         put_or_remove(job, TABLE_APP, 0, key, value);
     } else {
-        put_or_remove(job, TABLE_NODE, node_row(job, own_node()), key, value);
+        put_or_remove(job, TABLE_NODE, own_node_row(job), key, value);
         advance_node_revision(job);
     }
     return true;

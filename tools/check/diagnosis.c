@@ -31,7 +31,7 @@ static bool is_explained(const struct check_result *result, const char *message)
         return true;
     if (strstr(message, MESSAGE_UNTRUSTED) && findings_have(&result->problems, UNTRUSTED_PLUGIN))
         return true;
-    if (strstr(message, MESSAGE_REGISTERED_THROUGH_HASH))
+    if (strstr(message, MESSAGE_REGISTERED))
         return true; /* This only informs those who have asked for verbose lines. */
     if (after(message, "PMIX_MCA_"))
         return findings_have(&result->problems, "bad-value");
