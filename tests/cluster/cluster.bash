@@ -106,3 +106,23 @@ as_alice() {
     inside SLURM_CONF="$SHARED/etc/slurm.conf" SLURM_PMIX_FENCE=ring \
         setpriv --reuid=alice --regid=alice --clear-groups env "$@"
 }
+
+require_slurm() {
+    [[ -x /usr/sbin/slurmctld && -x /usr/sbin/slurmd ]] || skip "Slurm is not installed"
+}
+
+# Not `sinfo -t idle`, which also counts nodes that have not answered yet.
+all_nodes_idle() {
+    [ "$(as_alice sinfo --noheader --format='%D %t')" = "3 idle" ]
+}
+
+# start_slurm [PMIxEnv's VALUE]
+start_slurm() {
+    require_slurm
+    [ $# = 0 ] || echo "PMIxEnv=$1" >"$SHARE/etc/mpi.conf"
+    inside start-slurm 3>&-
+    await all_nodes_idle
+}
+
+# shellcheck disable=SC2034
+SSH=({OMPI_MCA_plm_rsh,PRTE_MCA_plm_ssh}_{agent="$SHARED/bin/rsh",no_tree_spawn=1})

@@ -14,7 +14,6 @@ teardown() {
     stop_cluster
 }
 
-SSH=({OMPI_MCA_plm_rsh,PRTE_MCA_plm_ssh}_{agent="$SHARED/bin/rsh",no_tree_spawn=1})
 MPIRUN=(mpirun --host "node1:2,node2:2,node3:2" --map-by node)
 
 # on_nodes [NAME=VALUE...] COMMAND: with the launch agent that docs/deployment.md gives.

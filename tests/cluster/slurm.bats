@@ -9,7 +9,7 @@ load cluster
 
 setup() {
     require_cluster
-    [[ -x /usr/sbin/slurmctld && -x /usr/sbin/slurmd ]] || skip "Slurm is not installed"
+    require_slurm
     fill_share
     start_cluster
 }
@@ -18,20 +18,9 @@ teardown() {
     stop_cluster
 }
 
-# Not `sinfo -t idle`, which also counts nodes that have not answered yet.
-all_nodes_idle() {
-    [ "$(as_alice sinfo --noheader --format='%D %t')" = "3 idle" ]
-}
-
-start_slurm() {
-    inside start-slurm 3>&-
-    await all_nodes_idle
-}
-
 # The site's one line, which reaches slurmstepd and the ranks.
 start_slurm_with_shmstore() {
-    echo "PMIxEnv=PMIX_MCA_gds=shmstore,hash;$PLUGIN_PATH" >"$SHARE/etc/mpi.conf"
-    start_slurm
+    start_slurm "PMIX_MCA_gds=shmstore,hash;$PLUGIN_PATH"
 }
 
 SRUN=(srun --quiet --mpi=pmix --nodes=3 --ntasks-per-node=2)

@@ -53,6 +53,10 @@ rule_was_needed() {
     passes launchers 1 3 4
 }
 
+@test "differential: Slurm has its own names for nodes, and PRRTE's aliases reach a node without ranks" {
+    passes names 0 1
+}
+
 @test "unlike hash: an optional get finds what has reached the node" {
     rule_was_needed found
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Optional
 
 SCRIPTS = ("exchange", "updates", "move", "registration", "fallback", "mixed", "overflow",
-           "session", "launchers")
+           "session", "launchers", "names")
 STYLES = ("arrays", "lone", "maps")
 LAYOUTS = ("block", "round-robin", "uneven", "scattered")
 QUIRKS = ("sparse", "colliding", "aliases", "odd-ids", "reversed", "minimal")
@@ -19,6 +19,20 @@ RANK_CAUSES = ("commit", "qualified", "fence", "direct-modex")
 
 # Each launcher, and whether the job is started from a node without ranks.
 LAUNCHES = (("orte", False), ("orte", True), ("prrte", False), ("prrte", True), ("slurm", False))
+
+# Ways to name nodes. Each has a style, quirks, and words for the variant.
+NAMINGS: tuple[tuple[str, list[str], list[str]], ...] = (
+    ("slurm", ["renamed"], []),
+    ("prrte", ["aliases"], ["login-node"]),
+    ("arrays", ["aliases", "job-array"], []),
+    ("slurm", ["domains"], []),
+    ("prrte", ["domains", "aliases"], ["keep-fqdn"]),
+    ("prrte", ["domains"], ["login-node"]),
+    ("maps", ["domains", "job-array"], []),
+    ("orte", ["renamed", "domains"], ["keep-fqdn"]),
+    ("arrays", ["domains", "reversed"], []),
+    ("lone", ["job-array"], []),
+)
 
 
 @dataclass
@@ -39,11 +53,6 @@ class Job:
     def has_builtin_stores(self) -> bool:
         """Whether the servers keep libpmix's own shared stores, as they do once enabled."""
         return self.script == "mixed"
-
-    @property
-    def may_register_through_hash(self) -> bool:
-        """The server leaves it to hash to work out which node an alias stands for."""
-        return "aliases" in self.quirks
 
     @property
     def is_delayed(self) -> bool:
@@ -97,6 +106,9 @@ def job_for(script: str, seed: int) -> Job:
         return overflowing_job(seed, layout)
     if script == "launchers":
         return launched_job(seed, layout, chance)
+    if script == "names":
+        style, quirks, variant = NAMINGS[seed % len(NAMINGS)]
+        return Job(script, seed, 3, 2, style, quirks=quirks, apps=1, variant=variant)
     if script == "session":
         job = Job(script, seed, 2, 2, (*STYLES[:2], "prrte")[seed % 3],
                   variant=[("lone-first", "array-first")[seed % 2]])

@@ -203,11 +203,13 @@ class Model:
         has_rank_data = any(len(history_of(rank, "pmix.grank")) > 0 for rank in ranks)
         node_ids = {rank: number_in(version.value) for rank in ranks
                     for version in history_of(rank, "pmix.nodeid").versions}
+        for version in history_of("WILDCARD", "launch.server").versions:
+            self.realms[node].server_name = version.value.split('"')[1]
         self.realms[node].register_maps(nspace, node_of_ranks, node_ids, line)
         nodes = self.realms[node].ranks_on[nspace]
-        names = ",".join(f"node{number}" for number in nodes)
         derive("WILDCARD", "pmix.num.nodes", f"PMIX_UINT32 {len(nodes)}")
-        derive("WILDCARD", "pmix.nlist", f'PMIX_STRING "{names}"')
+        for version in history_of("WILDCARD", "launch.nodes").versions:
+            derive("WILDCARD", "pmix.nlist", version.value)
         for place, (number, local_ranks) in enumerate(nodes.items()):
             for local_rank, rank in enumerate(local_ranks):
                 derive(rank, "pmix.hname", f'PMIX_STRING "node{number}"')

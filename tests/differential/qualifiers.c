@@ -51,6 +51,8 @@ static const struct word {
     {"hostname=node9", PMIX_HOSTNAME, TEXT("node9"), 0},
     {"hostname=alias1", PMIX_HOSTNAME, TEXT("alias1"), 0},
     {"hostname=other2", PMIX_HOSTNAME, TEXT("other2"), 0},
+    {"hostname=node1.rack1", PMIX_HOSTNAME, TEXT("node1.rack1"), 0},
+    {"hostname=host1", PMIX_HOSTNAME, TEXT("host1"), 0},
     {"hostname=nowhere", PMIX_HOSTNAME, TEXT("nowhere"), 0},
     {"nodeid=0", PMIX_NODEID, NUMBER(0), 0},
     {"nodeid=1", PMIX_NODEID, NUMBER(1), 0},

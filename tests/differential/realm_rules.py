@@ -8,6 +8,8 @@ from question import Question
 from realms import LONE, MAP_KEYS, REALM_OF_KEY, SESSION, Realms
 from transcript import MISS, Store, nspace_of, number_in, rank_of, wildcard_of
 
+NOT_ON_NODE = "PMIX_ERR_DATA_VALUE_NOT_FOUND"
+
 
 def realms_of(q: Question) -> Realms:
     return q.model.realms[q.model.node_of[q.get.caller]]
@@ -159,10 +161,10 @@ def miss_of_node_array(q: Question) -> set[str]:
 
 
 def stated_by_maps(q: Question) -> set[str]:
-    """hash takes a node's place in the node map for its id, even if the host counts otherwise. It
-    then takes two nodes for one, or the wrong one. The maps say which ranks each has."""
+    """hash can take two nodes for one, or the wrong one, or lose one of a node's names. The maps
+    say which ranks each has."""
     get, realms, nspace = q.get, realms_of(q), nspace_of(q.get.owner)
-    if nspace not in realms.numbered_otherwise:
+    if not realms.confuses_hash(nspace):
         return set()
     if get.key in MAP_KEYS:
         return set().union(*(history.values_from(len(history), Origin.REGISTRATION)
@@ -178,17 +180,17 @@ def stated_by_maps(q: Question) -> set[str]:
 def other_key_of_mapped_node(q: Question) -> set[str]:
     """So hash can miss a node that exists, and find one by an id that the host has not given it."""
     get, realms, nspace = q.get, realms_of(q), nspace_of(q.get.owner)
-    if nspace not in realms.numbered_otherwise or realm_searched(q) != "node":
+    if not realms.confuses_hash(nspace) or realm_searched(q) != "node":
         return set()
     nodes = nodes_meant(q) & {realms.server, *realms.ranks_on[nspace]}
     if not nodes:
         return {MISS} if get.has("nodeid") else set()
-    if q.expected != MISS and not get.has("nodeid"):
+    if q.expected not in (MISS, NOT_ON_NODE) and not get.has("nodeid"):
         return set()
     values = set().union(*(current_values_in(q, f"node:{node}") for node in nodes))
     # From PMIx 6.1 on, the status tells a key that a node lacks from an unknown node.
     major = q.model.server_major if get.has("host") else q.model.rank_major
-    return values | ({"PMIX_ERR_DATA_VALUE_NOT_FOUND"} if MISS in values and major >= 6 else set())
+    return values | ({NOT_ON_NODE} if MISS in values and major >= 6 else set())
 
 
 def demanded_by_maps(q: Question) -> set[str]:

@@ -36,6 +36,7 @@ class Realms:
         self.ids: defaultdict[str, dict[int, int]] = defaultdict(dict)
         self.lone_id: dict[str, int] = {}  # The id that a job's lone key gives this server's node.
         self.numbered_otherwise: set[str] = set()  # Jobs in whose map that is not its place.
+        self.server_name = f"node{server}"
         self.ranks_on: dict[str, dict[int, list[int]]] = {}
 
     def history(self, nspace: str, member: str, key: str) -> History:
@@ -104,12 +105,30 @@ class Realms:
             for key, value in zip(MAP_KEYS, values):
                 self.store(nspace, f"node:{node}", key, Version(value, line, Origin.REGISTRATION))
 
+    def is_renamed(self, nspace: str) -> bool:
+        """Whether the lone id belongs to two names: the server's own, and the one in the maps."""
+        return self.server_name.startswith("host") and nspace in self.lone_id
+
+    def loses_domains(self) -> bool:
+        return "." in self.server_name and self.server_major >= 7
+
+    def confuses_hash(self, nspace: str) -> bool:
+        """Whether hash takes two nodes for one, or one node for two."""
+        return nspace in self.numbered_otherwise or self.is_renamed(nspace) or self.loses_domains()
+
     def nodes_named(self, nspace: str, name: str) -> set[int]:
-        """The simulated host calls node 1 node1, and may give it the aliases alias1 and other1."""
-        match = re.fullmatch(r"(node|alias|other)(\d+)", name)
-        is_known = match and (match[1] == "node"
-                              or len(self.history(nspace, f"node:{match[2]}", "pmix.alias")) > 0)
-        return {int(match[2])} if match and is_known else set()
+        """The simulated host calls node 1 node1, and may give it the aliases alias1 and other1. Its
+        server may call it host1, and both of those names may have the domain rack1."""
+        match = re.fullmatch(r"(node|host|alias|other)(\d+)(\.rack\d+)?", name)
+        if not match:
+            return set()
+        node, has_domain = int(match[2]), match[3] is not None
+        if match[1] in ("alias", "other"):
+            is_known = len(self.history(nspace, f"node:{node}", "pmix.alias")) > 0
+        else:
+            is_known = ((has_domain == ("." in self.server_name) or self.loses_domains())
+                        and (match[1] == "node" or self.server_name.startswith(f"host{node}")))
+        return {node} if is_known else set()
 
     def nodes_with_id(self, nspace: str, number: int) -> set[int]:
         """A node that the host adds later has its own number for an id."""

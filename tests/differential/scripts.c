@@ -346,15 +346,29 @@ static const struct step launchers[] = {
     {0},
 };
 
+/* The host asks first, while its hash lacks the other nodes. */
+static const struct step names[] = {
+    EACH(TOOL, start),
+    ASK(TOOL, survey_names_on_host, PARENT, "as the host, by every name"),
+    EACH(PARENT, start),
+    ASK(PARENT, survey_names, PARENT, "as a rank, by every name"),
+    ASK(TOOL, survey_host, PARENT, "as the host"),
+    ASK(PARENT, survey_registration, PARENT, "as a rank"),
+    EACH(PARENT, finish),
+    EACH(TOOL, finish),
+    {0},
+};
+
 const struct step *chosen_script(void)
 {
     static const struct {
         const char *name;
         const struct step *steps;
-    } scripts[] = {
-        {"exchange", exchange},         {"updates", updates},   {"move", move},
-        {"registration", registration}, {"fallback", fallback}, {"mixed", mixed},
-        {"overflow", overflow},         {"session", session},   {"launchers", launchers}};
+    } scripts[] = {{"exchange", exchange},   {"updates", updates},
+                   {"move", move},           {"registration", registration},
+                   {"fallback", fallback},   {"mixed", mixed},
+                   {"overflow", overflow},   {"session", session},
+                   {"launchers", launchers}, {"names", names}};
     for (size_t i = 0; i < COUNT(scripts); i++)
         if (is_playing(scripts[i].name))
             return scripts[i].steps;

@@ -216,6 +216,24 @@ static const struct block host_maps_blocks[] = {
     {"host node optional hostname=node3", WILDCARD, KEY_FROM_MAPS | KEY_OF_NEW_NODE, 1000},
 };
 
+static const struct block names_blocks[] = {
+    {"node optional hostname=node1.rack1", WILDCARD, KEY_HOST, 1000},
+    {"node optional hostname=node1", WILDCARD, KEY_HOST, 1000},
+    {"node optional hostname=host1", WILDCARD, KEY_HOST, 1000},
+    {"node optional hostname=alias1", WILDCARD, KEY_HOST, 1000},
+    {"node optional nodeid=1", WILDCARD, KEY_HOST, 1000},
+    {"optional", WILDCARD, KEY_HOST, 1000},
+};
+
+static const struct block host_names_blocks[] = {
+    {"host node optional hostname=node1.rack1", WILDCARD, KEY_HOST, 1000},
+    {"host node optional hostname=node1", WILDCARD, KEY_HOST, 1000},
+    {"host node optional hostname=host1", WILDCARD, KEY_HOST, 1000},
+    {"host node optional hostname=alias1", WILDCARD, KEY_HOST, 1000},
+    {"host node optional nodeid=1", WILDCARD, KEY_HOST, 1000},
+    {"host optional", WILDCARD, KEY_HOST, 1000},
+};
+
 void survey_cache(unsigned roles)
 {
     survey(cache_blocks, COUNT(cache_blocks), roles);
@@ -333,4 +351,14 @@ void survey_maps(unsigned roles)
 void survey_maps_on_host(unsigned roles)
 {
     survey(host_maps_blocks, COUNT(host_maps_blocks), roles);
+}
+
+void survey_names(unsigned roles)
+{
+    survey(names_blocks, COUNT(names_blocks), roles);
+}
+
+void survey_names_on_host(unsigned roles)
+{
+    survey(host_names_blocks, COUNT(host_names_blocks), roles);
 }

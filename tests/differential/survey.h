@@ -49,6 +49,10 @@ void survey_refreshing_some_puts(unsigned roles);
 void survey_maps(unsigned roles);
 void survey_maps_on_host(unsigned roles);
 
+/* Gets of one node's keys by each name that it can have, and by its id. */
+void survey_names(unsigned roles);
+void survey_names_on_host(unsigned roles);
+
 /* Gets of the session's keys, by the caller and by its host. */
 void survey_session(unsigned roles);
 

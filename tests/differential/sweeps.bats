@@ -75,3 +75,8 @@ load passes
 @test "differential: launchers' jobs in other shapes" {
     passes launchers 0 2 {5..14}
 }
+
+# bats test_tags=sweep
+@test "differential: names with a domain, which is cut off or kept, and the job's keys in an array" {
+    passes names {2..9}
+}

@@ -14,6 +14,7 @@ KEY_FOR_OTHER_JOB = "for the other job"
 # scripts.c gives this title to the step that fills the segment.
 OVERFLOWING = "overflowing"
 
+DIRECTLY = "is registered directly"
 AUDIT = "shmstore: audit:"
 
 
@@ -50,11 +51,12 @@ def faults_without_fallback(job: Job, folder: Path, log: list[str]) -> Iterator[
         counts = re.findall(rf"shmstore: {re.escape(proc)}: (\d+) gets were direct", "\n".join(log))
         if not counts or any((count != "0") != (run == "direct") for count in counts):
             yield f"{proc} reported {counts} direct gets in the {run} run."
+    if job.nodes > 1 and sum(f"job job {DIRECTLY}" in line for line in log) < job.nodes:
+        yield f"Some server of the {run} run did not register the job directly."
     for line in log:
-        if not ("gets were direct" in line
+        if not ("gets were direct" in line or DIRECTLY in line
                 or (": not direct: " in line and KEY_FOR_OTHER_JOB not in line)
-                or (expected and re.search("uses? hash", line))
-                or (job.may_register_through_hash and "registered through hash" in line)):
+                or (expected and re.search("uses? hash", line))):
             yield f"The {run} run printed: {line}"
 
 

@@ -24,6 +24,7 @@ survives() {
         map([.nspace, .host, .uid, .ranks, .local_ranks, .replicas]) ==
             [["job", "node0", $uid, 6, 3, 1], ["job", "node1", $uid, 6, 3, 1]] and
         map(.fallbacks) == [{no_plugin: 1, system: 1}, {}] and map(.attached) == [2, 3] and
+        all(.registration == "direct") and
         all(.segment_bytes > 600000 and .registration_seconds > 0 and .fence_seconds > 0)' jobs.log
 }
 

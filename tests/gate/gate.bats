@@ -19,6 +19,13 @@ is_served() {
     [ "$(sort <<<"$output")" = "$(printf 'rank %d is right, and uses a segment\n' 0 1)" ]
 }
 
+# is_registered HOW CASE VARIANT
+is_registered() {
+    PMIX_MCA_gds_shmstore_verbose=1 run_host "${@:2}"
+    [[ $output == *"job job is registered $1"* && $output != *"shmstore: audit"* ]]
+    [ "$(grep -c 'is right, and uses a segment$' <<<"$output")" = 2 ]
+}
+
 allocations_for() {
     run_host cost "$1" >&2
     [ "$(grep -c 'is right, and uses a segment$' <<<"$output")" = 2 ] &&
@@ -77,12 +84,22 @@ falls_back() {
     done
 }
 
+@test "gate: maps in any form, and with names that are not the hosts', are registered directly" {
+    for form in no-ranks empty-elements addresses flux renamed job-array; do
+        is_registered directly names "$form"
+    done
+    is_right_under_hash names empty-elements
+    is_right_under_hash names flux
+}
+
+@test "gate: a registration that contradicts itself goes through hash, and is served all the same" {
+    is_registered "through hash, because of maps that do not give this node its ranks" names unknown
+    is_registered "through hash, because of a rank's data" node-ids through-hash
+}
+
 @test "gate: aliases merge, the first of a repeated key stands, and the host's numbers stay exact" {
-    export PMIX_MCA_gds_shmstore_verbose=1
     for arrays in aliases twice reals; do
-        run_host arrays "$arrays"
-        [[ $output != *"registered through hash"* && $output != *"shmstore: audit"* ]]
-        [ "$(grep -c 'is right, and uses a segment$' <<<"$output")" = 2 ]
+        is_registered directly arrays "$arrays"
     done
     is_right_under_hash arrays aliases
     is_right_under_hash arrays reals

@@ -117,6 +117,8 @@ static bool is_same(const pmix_value_t *value, const pmix_value_t *expected)
         return false;
     if (value->type == PMIX_STRING)
         return strcmp(value->data.string, expected->data.string) == 0;
+    if (value->type == PMIX_UINT16)
+        return value->data.uint16 == expected->data.uint16;
     return value->type == PMIX_DOUBLE ? value->data.dval == expected->data.dval
                                       : value->data.uint32 == expected->data.uint32;
 }
@@ -136,6 +138,11 @@ void expect(pmix_rank_t rank, const char *key, const pmix_info_t directives[], s
         errx(1, "%s got %.80s for %s, not %.80s", who, PMIx_Value_string(value), key,
              PMIx_Value_string(&expected));
     PMIX_VALUE_RELEASE(value);
+}
+
+void expect_of_node(pmix_info_t node, const char *key, pmix_value_t expected)
+{
+    expect(PMIX_RANK_WILDCARD, key, INFOS(info_of(PMIX_NODE_INFO, FLAG), node), expected);
 }
 
 static void run_rank(const struct test_case *test)
@@ -167,7 +174,7 @@ int main(int argc, char **argv)
 {
     static const struct test_case *const cases[] = {
         &overflow_case, &session_case, &node_ids_case,   &arrays_case, &empty_case,
-        &audit_case,    &cost_case,    &odd_arrays_case, &heap_case};
+        &audit_case,    &cost_case,    &odd_arrays_case, &heap_case,   &names_case};
     arguments = argv;
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (size_t i = 0; argc > 2 && i < COUNT(cases); i++) {

@@ -28,7 +28,7 @@ struct test_case {
 };
 
 extern const struct test_case overflow_case, session_case, node_ids_case, arrays_case, empty_case,
-    odd_arrays_case, audit_case, cost_case, heap_case;
+    odd_arrays_case, audit_case, cost_case, heap_case, names_case;
 
 bool variant_is(const char *name);
 bool variant_has(const char *word);
@@ -51,5 +51,8 @@ void check_in_ranks(void);
 
 void expect(pmix_rank_t rank, const char *key, const pmix_info_t directives[], size_t count,
             pmix_value_t expected);
+
+/* `node` is its name or its id. */
+void expect_of_node(pmix_info_t node, const char *key, pmix_value_t expected);
 
 #endif

@@ -8,11 +8,6 @@ enum {
     NODES = 3
 };
 
-static void expect_of_node(pmix_info_t node, const char *key, pmix_value_t expected)
-{
-    expect(PMIX_RANK_WILDCARD, key, INFOS(info_of(PMIX_NODE_INFO, FLAG), node), expected);
-}
-
 static void check_nodes(void)
 {
     if (!is_host())
@@ -38,8 +33,8 @@ static void count_from_login_node(void)
     for (pmix_rank_t rank = 0; variant_is("rank-data") && rank < LOCAL_RANKS * NODES; rank++)
         info[count++] = array_of(PMIX_PROC_DATA, INFOS(info_of(PMIX_RANK, RANK(rank)),
                                                        info_of(PMIX_NODEID, NUMBER(rank / 2 + 1))));
-    if (variant_is("through-hash"))
-        info[count++] = array_of(PMIX_JOB_INFO_ARRAY, INFOS(info_of("key", NUMBER(1))));
+    if (variant_is("through-hash")) /* for a rank that the job lacks */
+        info[count++] = array_of(PMIX_PROC_DATA, INFOS(info_of(PMIX_RANK, RANK(99))));
     register_job(JOB, 0, NODES, info, count);
     check_nodes();
     check_in_ranks();

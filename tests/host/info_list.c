@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "tests/host/must.h"
-#include "tests/host/server.h"
 
 void add_flag(void *list, const char *key, bool flag)
 {
@@ -79,16 +78,20 @@ char *list_ranks(const struct job *job, uint32_t first, uint32_t end)
     return text;
 }
 
-static char *list_nodes(const struct job *job)
+char *list_nodes(const struct job *job)
 {
     char *text;
     size_t size;
     FILE *out = must_have(open_memstream(&text, &size));
     /* Only a node's array can tell the other servers of its alias. */
     bool uses_alias = job->quirks & JOB_ALIASES && job->style == JOB_ARRAYS;
-    for (uint32_t node = job->first_node; node < job_end_node(job); node++)
-        fprintf(out, uses_alias && node == 1 ? "%s" NODE_ALIAS : "%s" NODE_NAME,
-                node > job->first_node ? "," : "", node);
+    for (uint32_t node = job->first_node; node < job_end_node(job); node++) {
+        fputs(node > job->first_node ? "," : "", out);
+        if (uses_alias && node == 1)
+            fprintf(out, NODE_ALIAS, node);
+        else
+            fputs(job_node_name(job, node).text, out);
+    }
     fclose(out);
     return text;
 }

@@ -20,6 +20,9 @@ void add_list(void *list, const char *key, void *inner);
 pmix_data_array_t finish_list(void *list);
 
 /* PMIX_NODE_MAP and PMIX_PROC_MAP, as values of the type PMIX_REGEX or PMIX_STRING. */
+/* The node map as text, for the caller to free. */
+char *list_nodes(const struct job *job);
+
 void add_maps(void *list, const struct job *job, pmix_data_type_t type);
 
 /* "0,1;2,3": the ranks of the nodes from `first` up to `end`. The caller frees it. */

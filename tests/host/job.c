@@ -28,6 +28,24 @@ uint32_t job_ranks_on(const struct job *job, uint32_t node)
     return count;
 }
 
+static struct node_name name_of(const struct job *job, const char *prefix, uint32_t node)
+{
+    struct node_name name;
+    snprintf(name.text, sizeof name.text, job->quirks & JOB_DOMAINS ? "%s%u.rack%u" : "%s%u",
+             prefix, node, node);
+    return name;
+}
+
+struct node_name job_node_name(const struct job *job, uint32_t node)
+{
+    return name_of(job, "node", node);
+}
+
+struct node_name job_server_name(const struct job *job, uint32_t node)
+{
+    return name_of(job, job->quirks & JOB_RENAMED ? "host" : "node", node);
+}
+
 void job_register_rank(const struct job *job, pmix_rank_t rank)
 {
     pmix_proc_t proc;

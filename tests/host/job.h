@@ -18,13 +18,16 @@ enum job_style {
 
 /* Ways in which a registration departs from the regular one. They can be combined. */
 enum job_quirk {
-    JOB_SPARSE = 1,     /* Some ranks have keys that others lack, and some have no data at all. */
-    JOB_COLLIDING = 2,  /* The host gives other values than libpmix derives from the maps. */
-    JOB_ALIASES = 4,    /* Nodes have aliases, and the node map uses one. */
-    JOB_ODD_IDS = 8,    /* Node ids are not the positions in the node map. */
-    JOB_REVERSED = 16,  /* Ranks come first and in descending order, and realms after the maps. */
-    JOB_MINIMAL = 32,   /* Nodes lack PMIX_NODE_SIZE, and apps PMIX_APP_SIZE and PMIX_WDIR. */
-    JOB_LARGE_APPS = 64 /* The apps' numbers are JOB_LARGE_APP_STEP apart. */
+    JOB_SPARSE = 1,      /* Some ranks have keys that others lack, and some have no data at all. */
+    JOB_COLLIDING = 2,   /* The host gives other values than libpmix derives from the maps. */
+    JOB_ALIASES = 4,     /* Nodes have aliases, and the node map uses one. */
+    JOB_ODD_IDS = 8,     /* Node ids are not the positions in the node map. */
+    JOB_REVERSED = 16,   /* Ranks come first and in descending order, and realms after the maps. */
+    JOB_MINIMAL = 32,    /* Nodes lack PMIX_NODE_SIZE, and apps PMIX_APP_SIZE and PMIX_WDIR. */
+    JOB_LARGE_APPS = 64, /* The apps' numbers are JOB_LARGE_APP_STEP apart. */
+    JOB_RENAMED = 128,   /* The server of node1 runs on a host called host1. */
+    JOB_DOMAINS = 256,   /* All names have a domain: node1 is node1.rack1. */
+    JOB_IN_ARRAY = 512,  /* The job's keys and maps come in a PMIX_JOB_INFO_ARRAY. */
 };
 
 enum {
@@ -80,6 +83,14 @@ static inline uint32_t job_universe(const struct job *job)
 {
     return job->universe ?: 2 * job->size;
 }
+
+struct node_name {
+    char text[32];
+};
+
+/* What the job's data calls the node, and what its server does. */
+struct node_name job_node_name(const struct job *job, uint32_t node);
+struct node_name job_server_name(const struct job *job, uint32_t node);
 
 /* For the app after the last, the job's size. */
 pmix_rank_t job_app_leader(const struct job *job, uint32_t app);

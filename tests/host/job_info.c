@@ -2,7 +2,6 @@
 #include "tests/host/info_list.h"
 #include "tests/host/launchers.h"
 #include "tests/host/must.h"
-#include "tests/host/server.h"
 
 static uint32_t app_number(const struct job *job, uint32_t app)
 {
@@ -51,7 +50,7 @@ static void *add_node_keys(void *list, const struct job *job, uint32_t node)
 {
     char *peers = list_ranks(job, node, node + 1);
     uint32_t error = job->quirks & JOB_COLLIDING ? 1 : 0;
-    add_text(list, PMIX_HOSTNAME, NODE_NAME, node);
+    add_text(list, PMIX_HOSTNAME, "%s", job_node_name(job, node).text);
     add_u32(list, PMIX_NODEID, node_id(job, node));
     if (job->quirks & JOB_ALIASES)
         add_text(list, PMIX_HOSTNAME_ALIASES, NODE_ALIAS ",other%u", node, node);
@@ -94,7 +93,8 @@ static void add_sparse_keys(void *list, const struct job *job, pmix_rank_t rank,
 static void add_colliding_keys(void *list, const struct job *job, pmix_rank_t rank)
 {
     if (rank % 4 == 1)
-        add_text(list, PMIX_HOSTNAME, NODE_NAME, job_node_of(job, job->size - 1 - rank));
+        add_text(list, PMIX_HOSTNAME, "%s",
+                 job_node_name(job, job_node_of(job, job->size - 1 - rank)).text);
     if (rank % 3 == 2)
         add_u16(list, PMIX_NODE_RANK, UINT16_MAX - rank);
 }
@@ -110,7 +110,7 @@ static void *add_rank_keys(void *list, const struct job *job, pmix_rank_t rank, 
     add_u16(list, PMIX_NODE_RANK, local_rank);
     if (!(job->quirks & JOB_SPARSE && rank % 5 == 3)) {
         add_u32(list, PMIX_NODEID, node_id(job, job_node_of(job, rank)));
-        add_text(list, PMIX_HOSTNAME, NODE_NAME, job_node_of(job, rank));
+        add_text(list, PMIX_HOSTNAME, "%s", job_node_name(job, job_node_of(job, rank)).text);
     }
     add_text(list, PMIX_LOCALITY_STRING, "SK0:CR%u", local_rank);
     add_text(list, "host.rank", "rank %u", rank);
@@ -178,7 +178,10 @@ static void add_as_styled(void *list, const struct job *job, uint32_t node)
 {
     bool reversed = job->quirks & JOB_REVERSED;
     (reversed ? add_ranks : add_realms)(list, job, node);
-    add_job_keys(list, job);
+    void *job_keys = job->quirks & JOB_IN_ARRAY ? PMIx_Info_list_start() : list;
+    add_job_keys(job_keys, job);
+    if (job_keys != list)
+        add_list(list, PMIX_JOB_INFO_ARRAY, job_keys);
     (reversed ? add_realms : add_ranks)(list, job, node);
 }
 

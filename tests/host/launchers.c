@@ -2,7 +2,6 @@
 
 #include "tests/host/info_list.h"
 #include "tests/host/must.h"
-#include "tests/host/server.h"
 
 static uint16_t local_rank_of(const struct job *job, pmix_rank_t rank)
 {
@@ -55,7 +54,7 @@ static void add_local_ranks(void *list, const struct job *job, pmix_rank_t rank)
 static void add_hostname(void *list, const struct job *job, pmix_rank_t rank)
 {
     if (!(job->quirks & JOB_MINIMAL))
-        add_text(list, PMIX_HOSTNAME, NODE_NAME, job_node_of(job, rank));
+        add_text(list, PMIX_HOSTNAME, "%s", job_node_name(job, job_node_of(job, rank)).text);
 }
 
 static void add_orte_rank(void *list, const struct job *job, pmix_rank_t rank, uint32_t server)
@@ -111,7 +110,7 @@ void add_as_orte(void *list, const struct job *job, uint32_t server)
 static void add_prrte_node(void *list, const struct job *job, uint32_t node)
 {
     void *keys = PMIx_Info_list_start();
-    add_text(keys, PMIX_HOSTNAME, NODE_NAME, node);
+    add_text(keys, PMIX_HOSTNAME, "%s", job_node_name(job, node).text);
     if (job->quirks & JOB_ALIASES)
         add_text(keys, PMIX_HOSTNAME_ALIASES, NODE_ALIAS ",other%u", node, node);
     add_u32(keys, PMIX_NODEID, node);
@@ -204,7 +203,7 @@ static void add_slurm_rank(void *list, const struct job *job, pmix_rank_t rank, 
     add_u32(keys, PMIX_APP_RANK, rank);
     if (job_node_of(job, rank) == server)
         add_local_ranks(keys, job, rank);
-    add_text(keys, PMIX_HOSTNAME, NODE_NAME, job_node_of(job, rank));
+    add_text(keys, PMIX_HOSTNAME, "%s", job_node_name(job, job_node_of(job, rank)).text);
     add_u32(keys, PMIX_NODEID, server); /* Slurm gives its own, wherever the rank is. */
     add_list(list, PMIX_PROC_DATA, keys);
 }

@@ -211,7 +211,7 @@ static void start_server(void)
     if (mkdir(folder, 0755) != 0)
         err(1, "%s", folder);
     /* A tool finds the server by these. */
-    setenv("PMIX_HOSTNAME", hostname, true);
+    setenv("PMIX_HOSTNAME", job_server_name(&options->job, node).text, true);
     setenv("PMIX_SERVER_TMPDIR", folder, true);
     setenv("PMIX_SYSTEM_TMPDIR", folder, true);
     if (options->job.uid != geteuid())

@@ -43,6 +43,19 @@ static pmix_status_t resolve_nodes(const struct job *job, pmix_value_t *result)
     return PMIx_Resolve_nodes(job->nspace, &result->data.string);
 }
 
+/* Without the maps, and with a job's array taken apart. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void report_values(void *list, const pmix_data_array_t *values)
+{
+    for (size_t i = 0; i < values->size; i++) {
+        const pmix_info_t *info = (pmix_info_t *)values->array + i;
+        if (PMIX_CHECK_KEY(info, PMIX_JOB_INFO_ARRAY))
+            report_values(list, info->value.data.darray);
+        else if (!PMIX_CHECK_KEY(info, PMIX_NODE_MAP) && !PMIX_CHECK_KEY(info, PMIX_PROC_MAP))
+            MUST(PMIx_Info_list_xfer(list, info));
+    }
+}
+
 static pmix_status_t report_registration(pmix_value_t *result)
 {
     const struct job *job = node_take_unreported_job();
@@ -50,12 +63,12 @@ static pmix_status_t report_registration(pmix_value_t *result)
         return PMIX_SUCCESS;
     void *list = PMIx_Info_list_start();
     add_text(list, PMIX_NSPACE, "%s", job->nspace);
+    char *nodes = list_nodes(job);
+    add_text(list, "launch.nodes", "%s", nodes);
+    free(nodes);
+    add_text(list, "launch.server", "%s", job_server_name(job, node_number()).text);
     pmix_data_array_t registered = job_info(job, node_number());
-    for (size_t i = 0; i < registered.size; i++) {
-        const pmix_info_t *info = (pmix_info_t *)registered.array + i;
-        if (!PMIX_CHECK_KEY(info, PMIX_NODE_MAP) && !PMIX_CHECK_KEY(info, PMIX_PROC_MAP))
-            MUST(PMIx_Info_list_xfer(list, info));
-    }
+    report_values(list, &registered);
     PMIx_Data_array_destruct(&registered);
     *result = (pmix_value_t){PMIX_DATA_ARRAY, .data.darray = must_have(malloc(sizeof registered))};
     *result->data.darray = finish_list(list);

@@ -33,7 +33,7 @@ void server_start(uint32_t node, const char *folder, const pmix_server_module_t 
     char hostname[32];
     snprintf(hostname, sizeof hostname, NODE_NAME, node);
     void *list = PMIx_Info_list_start();
-    MUST(PMIx_Info_list_add(list, PMIX_HOSTNAME, hostname, PMIX_STRING));
+    MUST(PMIx_Info_list_add(list, PMIX_HOSTNAME, getenv("PMIX_HOSTNAME") ?: hostname, PMIX_STRING));
     MUST(PMIx_Info_list_add(list, PMIX_NODEID, &node, PMIX_UINT32));
     MUST(PMIx_Info_list_add(list, PMIX_SERVER_NSPACE, "servers", PMIX_STRING));
     MUST(PMIx_Info_list_add(list, PMIX_SERVER_RANK, &node, PMIX_PROC_RANK));

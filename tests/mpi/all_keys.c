@@ -263,7 +263,7 @@ static void begin_answers(void)
         err(1, "gethostname");
     snprintf(name, sizeof name, "%u", self.rank);
     answers = must_have(fopen(name, "we"));
-    fprintf(answers, "%s\t%d\n", host, getpid());
+    fprintf(answers, "%s\t%d\n", getenv("SLURMD_NODENAME") ?: host, getpid());
 }
 
 int main(int argc, char **argv)

@@ -63,18 +63,6 @@ start_site() {
     await test -e "$SHARE/booted"
 }
 
-slurm_is_ready() {
-    [ "$(as_alice sinfo --noheader --format='%D %t')" = "3 idle" ]
-}
-
-# start_slurm [PMIxEnv's VALUE]
-start_slurm() {
-    [[ -x /usr/sbin/slurmctld && -x /usr/sbin/slurmd ]] || skip "Slurm is not installed"
-    [ $# = 0 ] || echo "PMIxEnv=$1" >"$SHARE/etc/mpi.conf"
-    inside start-slurm 3>&-
-    await slurm_is_ready
-}
-
 # runs_on shmstore|hash [NAME=VALUE...] LAUNCHER...: both ranks of alice's job finish on that store.
 runs_on() {
     local segment=yes

@@ -11,7 +11,7 @@ BATS_TEST_DIRNAME="$RIG" load cluster
 
 setup() {
     require_cluster
-    [[ -x /usr/sbin/slurmctld && -x /usr/sbin/slurmd ]] || skip "Slurm is not installed"
+    require_slurm
     BATS_TEST_DIRNAME="$RIG" fill_share
     cp "$BUILD/tests/tools/publish" "$SHARE/bin"
     start_cluster
@@ -19,15 +19,6 @@ setup() {
 
 teardown() {
     stop_cluster
-}
-
-slurm_is_ready() {
-    [ "$(as_alice sinfo --noheader --format='%D %t')" = "3 idle" ]
-}
-
-start_slurm() {
-    inside start-slurm 3>&-
-    await slurm_is_ready
 }
 
 SRUN=(srun --quiet --mpi=pmix --nodes=3 --ntasks-per-node=2)
