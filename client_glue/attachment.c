@@ -6,7 +6,7 @@
 #include "adapter/names.h"
 #include "adapter/schema.h"
 #include "adapter/selection.h"
-#include "dstore/handover.h"
+#include "client_glue/server_socket.h"
 
 enum {
     ATTACH_TIMEOUT_MS = 20000,   /* the first rank may wait while the server publishes the job */
@@ -16,21 +16,6 @@ enum {
 
 struct attachment own_attachment = {.reader.mailbox = -1};
 pid_t attached_pid;
-
-static char server_socket[DS_SOCKET_NAME_SIZE];
-static uint64_t server_token;
-
-static bool parse_address(const char *text)
-{
-    size_t length = strcspn(text, ":");
-    if (length >= DS_SOCKET_NAME_SIZE || text[length] != ':')
-        return false;
-    memcpy(server_socket, text, length);
-    server_socket[length] = '\0';
-    char *end;
-    server_token = strtoull(text + length + 1, &end, 16);
-    return *end == '\0';
-}
 
 static struct ds_request request_for(const struct attachment *attachment,
                                      enum ds_operation operation)
@@ -49,8 +34,7 @@ bool report_fallback(const struct ds_error *error)
     int none;
     request.error.cause = error->cause;
     snprintf(request.error.text, sizeof(request.error.text), "%s", error->text);
-    bool told = ds_handover_ask(server_socket, &request, REPORT_TIMEOUT_MS, &reply, &none, NULL,
-                                &unreported);
+    bool told = ask_server(&request, REPORT_TIMEOUT_MS, &reply, &none, &unreported);
     ds_close(&none);
     return told;
 }
@@ -80,7 +64,7 @@ bool attach_own(struct ds_error *error)
     /* libpmix reads these too, but only after it has started its stores. */
     const char *nspace = getenv("PMIX_NAMESPACE"), *rank = getenv("PMIX_RANK"),
                *address = offered_address();
-    if (nspace == NULL || rank == NULL || address == NULL || !parse_address(address))
+    if (nspace == NULL || rank == NULL || address == NULL || !set_server_address(address))
         return ds_fail(error, DS_CAUSE_SYSTEM, "its environment is not as the server set it");
     name_attachment(&own_attachment, nspace, (pmix_rank_t)strtoul(rank, NULL, 10));
     attached_pid = getpid();
@@ -88,13 +72,12 @@ bool attach_own(struct ds_error *error)
     struct ds_request request = request_for(&own_attachment, DS_ATTACH);
     struct ds_reply reply;
     int mailbox;
-    if (ds_handover_ask(server_socket, &request, ATTACH_TIMEOUT_MS, &reply, &mailbox, NULL,
-                        error)) {
+    if (ask_server(&request, ATTACH_TIMEOUT_MS, &reply, &mailbox, error)) {
         if (mailbox < 0)
             return ds_fail(error, DS_CAUSE_SYSTEM, "%s",
                            *reply.text != '\0' ? reply.text
                                                : "the server has no rank of this user");
-        if (ds_reader_open(&own_attachment.reader, mailbox, server_token, error))
+        if (ds_reader_open(&own_attachment.reader, mailbox, offered_token(), error))
             return true;
     }
     report_fallback(error);
@@ -117,9 +100,9 @@ bool attach_other(struct attachment *attachment)
     struct ds_reply reply;
     struct ds_error unreported;
     int mailbox;
-    return ds_handover_ask(server_socket, &request, OTHER_JOB_TIMEOUT_MS, &reply, &mailbox, NULL,
-                           &unreported) &&
-           mailbox >= 0 && ds_reader_open(&attachment->reader, mailbox, server_token, &unreported);
+    return ask_server(&request, OTHER_JOB_TIMEOUT_MS, &reply, &mailbox, &unreported) &&
+           mailbox >= 0 &&
+           ds_reader_open(&attachment->reader, mailbox, offered_token(), &unreported);
 }
 
 bool hold_segment(struct attachment *attachment, struct held_segment *held)

@@ -2,22 +2,25 @@
 
 #include "adapter/codec.h"
 #include "adapter/fallback.h"
+#include "adapter/kval.h"
 #include "adapter/message.h"
 #include "adapter/pending_gets.h"
 #include "adapter/published.h"
 #include "adapter/rank_workarounds.h"
+#include "adapter/topology.h"
 #include "client_glue/direct_get.h"
 #include "client_glue/fetch.h"
 #include "client_glue/kept_puts.h"
 #include "client_glue/other_jobs.h"
 #include "client_glue/server_data.h"
+#include "client_glue/topology.h"
 #include "client_glue/watch.h"
 
 enum {
     HASH_BYTES_PER_RANK = 1024 /* for its job data, at the least */
 };
 
-static bool wants_direct_get;
+static struct client_options options;
 
 /* A hook's use of a namespace. Without a mapping, hash is on its own. */
 struct use {
@@ -178,7 +181,7 @@ static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
             watch_mailbox(use.job);
         if (use.mapping != NULL)
             fall_back_unless(follow_reads(use.job, hash_job_size(nspace)), &use);
-        use.job->direct = wants_direct_get && use.mapping != NULL && status == PMIX_SUCCESS;
+        use.job->direct = options.direct_get && use.mapping != NULL && status == PMIX_SUCCESS;
         return use.status != PMIX_SUCCESS ? use.status : status;
     }
     follow_job_info(&use, data);
@@ -237,6 +240,8 @@ static bool follow_value(const struct use *use, pmix_rank_t rank, pmix_scope_t s
 static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval_t *pair)
 {
     HOLD_HASH_LOCK;
+    if (pair->value != NULL && pair->value->type == PMIX_TOPO)
+        complete_topology(pair->value->data.topo);
     if (!is_own_nspace(proc->nspace) && scope == PMIX_INTERNAL && !handling_server_message() &&
         add_other_job(proc->nspace) == NULL)
         return PMIX_ERR_NOMEM;
@@ -282,10 +287,58 @@ static pmix_status_t fetch_in_rank(const struct fetch *request)
     return status;
 }
 
+/* As libpmix and Open MPI ask before they discover the hardware. An optional get stays a miss,
+ * since it must not wait for the server. */
+static bool asks_for_topology(const struct fetch *request)
+{
+    return request->key != NULL && strcmp(request->key, PMIX_HWLOC_XML_V2) == 0 &&
+           request->proc->rank == PMIX_RANK_WILDCARD && is_own_nspace(request->proc->nspace) &&
+           request->scope == PMIX_SCOPE_UNDEF && !fetch_is_optional(request) &&
+           !fetch_names_realm(request) && !fetch_is_qualified(request);
+}
+
+static bool job_may_have(const struct fetch *request, const char *key)
+{
+    SCOPED_KVALS(found);
+    struct fetch other = *request;
+    other.key = key;
+    other.found = &found;
+    return fetch_in_rank(&other) != PMIX_ERR_NOT_FOUND;
+}
+
+/* Open MPI also takes PMIX_LOCAL_TOPO, which Slurm has long given. libpmix does not. */
+static bool host_shares_topology(const struct fetch *request)
+{
+    bool is_for_libpmix = request->count == 0 && libpmix_topology()->topology == NULL;
+    return job_may_have(request, PMIX_HWLOC_SHMEM_FILE) ||
+           job_may_have(request, PMIX_HWLOC_XML_V1) ||
+           (!is_for_libpmix && job_may_have(request, PMIX_LOCAL_TOPO));
+}
+
+static bool supply_topology(const struct fetch *request)
+{
+    if (!options.takes_topology || !asks_for_topology(request) || host_shares_topology(request))
+        return false;
+    USE_NSPACE(use, "");
+    struct ds_error error = {.text = "it has fallen back"};
+    char *xml = use.mapping != NULL ? fetch_topology(&error) : NULL;
+    if (xml == NULL && options.trace)
+        say_if_verbose("%s:%u gets no topology: %s", use.job->self.nspace, use.job->self.rank,
+                       error.text);
+    pmix_value_t *value = xml != NULL ? append_kval(request->found, request->key) : NULL;
+    if (value != NULL)
+        *value = (pmix_value_t){PMIX_STRING, .data.string = xml};
+    else
+        free(xml);
+    return value != NULL;
+}
+
 static pmix_status_t fetch(const struct fetch *request)
 {
     HOLD_HASH_LOCK;
     pmix_status_t status = fetch_in_rank(request);
+    if (status == PMIX_ERR_NOT_FOUND && supply_topology(request))
+        return PMIX_SUCCESS;
     if (status != PMIX_SUCCESS)
         protect_pending_gets(request->found);
     return status;
@@ -328,7 +381,7 @@ bool client_attach(void)
     return attached;
 }
 
-void client_start(bool direct_get, bool trace)
+void client_start(const struct client_options *wanted)
 {
     static const struct hooks hooks = {
         .del_nspace = del_nspace,
@@ -340,10 +393,14 @@ void client_start(bool direct_get, bool trace)
     };
     const pmix_proc_t *self = &own_attachment.self;
     struct ds_error error;
+    options = *wanted;
+    if (options.takes_topology)
+        prepare_topology();
     hash_wrap(&hooks);
-    wants_direct_get = direct_get && direct_get_install(trace, &error);
-    if (direct_get && !wants_direct_get)
+    if (options.direct_get && !direct_get_install(options.trace, &error)) {
+        options.direct_get = false;
         say_if_verbose("%s:%u " MESSAGE_NOT_REBOUND ": %s", self->nspace, self->rank, error.text);
+    }
 }
 
 void client_stop(void)

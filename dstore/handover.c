@@ -22,7 +22,7 @@ bool ds_request_parse(const void *message, size_t size, struct ds_request *reque
                        "the server has segment format %u, and the client format %u", DS_FORMAT,
                        request->format);
     if (request->magic != DS_MAGIC || size != sizeof(*request) || request->operation < DS_ATTACH ||
-        request->operation > DS_REPORT ||
+        request->operation > DS_TOPOLOGY ||
         memchr(request->error.text, '\0', sizeof(request->error.text)) == NULL ||
         memchr(request->nspace, '\0', sizeof(request->nspace)) == NULL)
         return ds_fail(error, DS_CAUSE_SYSTEM, "the request is malformed");

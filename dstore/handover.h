@@ -17,22 +17,29 @@ enum ds_operation {
     DS_INSPECT,      /* the reply brings one replica of a segment */
     DS_ATTACH_OTHER, /* the same as DS_ATTACH, for a job that the asker is no rank of */
     DS_REPORT,       /* a rank tells why it has fallen back; the reply is empty */
+    DS_TOPOLOGY,     /* the reply brings a file with the node's topology */
 };
 
 struct ds_request {
     uint64_t magic; /* these two start the request in every format */
     uint32_t format;
     uint32_t operation;
-    uint32_t rank;               /* attach, report */
-    int32_t cpu;                 /* attach: where the client runs */
-    uint32_t replica;            /* inspect: which replica */
-    char nspace[DS_NSPACE_SIZE]; /* inspect: the reply is for the first that sorts after it */
-    struct ds_error error;       /* report */
+    uint32_t rank;    /* attach, report */
+    int32_t cpu;      /* attach: where the client runs */
+    uint32_t replica; /* inspect: which replica */
+    union {
+        char nspace[DS_NSPACE_SIZE]; /* inspect: the reply is for the first that sorts after it */
+        char
+            inputs[DS_NSPACE_SIZE]; /* topology: a digest of what the asker's discovery would use */
+    };
+    struct ds_error error; /* report */
 };
 
 /* A request was granted if a descriptor comes with the reply. */
 struct ds_reply {
-    char text[DS_NSPACE_SIZE]; /* the namespace, or else the reason for the refusal */
+    /* The reason for a refusal. Else the namespace, or the server's token and its topology's
+     * source. */
+    char text[DS_NSPACE_SIZE];
 };
 
 /* Accepts only a whole, well-formed request of this format. */

@@ -78,11 +78,16 @@ static pmix_status_t start(pmix_info_t info[], size_t count)
             .max_size = settings.max_size,
             .ring_from = ring_from[settings.io_uring],
             .log = settings.log,
+            .shares_topology = settings.topology,
             .audits = getenv(AUDIT_VARIABLE) != NULL,
             .expects_plugin = is_named,
         });
     else
-        client_start(settings.direct_get, settings.trace);
+        client_start(&(struct client_options){
+            .direct_get = settings.direct_get,
+            .takes_topology = settings.topology,
+            .trace = settings.trace,
+        });
     hash_share_functions(&module);
     return PMIX_SUCCESS;
 }

@@ -78,6 +78,11 @@ static bool parse_direct_get(const char *text, struct settings *settings)
     return parse_switch(text, &settings->direct_get);
 }
 
+static bool parse_topology(const char *text, struct settings *settings)
+{
+    return parse_switch(text, &settings->topology);
+}
+
 static bool parse_numa(const char *text, struct settings *settings)
 {
     static const char *const words[] = {[DS_NUMA_AUTO] = "auto",
@@ -134,6 +139,9 @@ const struct parameter parameters[PARAMETER_COUNT] = {
     {"direct_get", "1", "1 or 0",
      "Answer PMIx_Get on the caller's thread, with no system call (1 or 0)", false,
      parse_direct_get},
+    {"topology", "1", "1 or 0",
+     "Give ranks the server's hardware topology where they would discover the same (1 or 0)", true,
+     parse_topology},
     {"numa", "auto", "auto, replicate, interleave or none",
      "Where a segment's pages go: replicate (a replica on each NUMA node that has readers), "
      "interleave, none, or auto (replicate within replica_budget, interleave beyond it)",

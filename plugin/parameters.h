@@ -21,6 +21,7 @@ struct settings {
     bool verbose;
     bool trace;
     bool direct_get;
+    bool topology;
     enum ds_numa numa;
     uint64_t replica_budget;
     uint64_t max_size;
@@ -39,7 +40,7 @@ struct parameter {
 };
 
 enum {
-    PARAMETER_COUNT = 10
+    PARAMETER_COUNT = 11
 };
 
 extern const struct parameter parameters[PARAMETER_COUNT];

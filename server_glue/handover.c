@@ -12,6 +12,7 @@
 #include "server_glue/fallback.h"
 #include "server_glue/job_data.h"
 #include "server_glue/job_log.h"
+#include "server_glue/topology.h"
 
 enum {
     MAX_CATCH_UP = 256, /* a flood of requests must not hold up a connection */
@@ -20,7 +21,7 @@ enum {
 
 static struct ds_listener listener;
 static pmix_event_t listener_event, resume_event;
-static struct ds_replica snapshot = {.fd = -1}; /* for an inspector, until the reply is sent */
+static struct ds_replica snapshot = {.fd = -1}; /* for one peer, until the reply is sent */
 
 #define refuse(reply, ...) (snprintf((reply)->text, sizeof((reply)->text), __VA_ARGS__), -1)
 
@@ -184,6 +185,10 @@ static int inspect(const struct ds_request *request, uid_t user, struct ds_reply
 
 static int serve(const struct ds_request *request, uid_t user, struct ds_reply *reply)
 {
+    if (request->operation == DS_TOPOLOGY) {
+        ds_replica_destroy(&snapshot);
+        return serve_topology(request, user, reply, &snapshot);
+    }
     HOLD_HASH_LOCK;
     return (request->operation == DS_INSPECT        ? inspect
             : request->operation == DS_ATTACH_OTHER ? serve_other_job

@@ -12,7 +12,8 @@ struct server_options {
     uint64_t replica_budget;
     uint64_t max_size;
     uint64_t ring_from;
-    const char *log;     /* a path, "syslog", or empty */
+    const char *log; /* a path, "syslog", or empty */
+    bool shares_topology;
     bool audits;         /* see audit.h */
     bool expects_plugin; /* the user named shmstore, so a rank without it is worth a line */
 };

@@ -16,6 +16,7 @@
 #include "server_glue/modex.h"
 #include "server_glue/registration.h"
 #include "server_glue/sessions.h"
+#include "server_glue/topology.h"
 #include "server_glue/updates.h"
 
 static const char *address; /* NULL if we do not serve */
@@ -179,6 +180,7 @@ void server_start(const struct server_options *options)
     struct ds_error error;
     server_options = *options;
     server_pid = getpid();
+    topology_start(options->shares_topology);
     address = handover_start(&error);
     if (address == NULL)
         say("the server on %s uses libpmix's own stores: %s; %s", pmix_globals.hostname, error.text,
@@ -190,6 +192,7 @@ void server_stop(void)
 {
     if (address != NULL)
         handover_stop();
+    topology_stop();
     HOLD_HASH_LOCK;
     hash_unwrap();
     release_builtin_stores();

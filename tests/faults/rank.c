@@ -309,6 +309,13 @@ static void check_replaced(const char *unused __attribute__((unused)))
         err(1, "the program's descriptor");
 }
 
+static void load_topology(const char *unused __attribute__((unused)))
+{
+    pmix_topology_t topology = {0};
+    MUST(PMIx_Load_topology(&topology));
+    free(topology.source);
+}
+
 static void run_shell(const char *command)
 {
     if (system(command) != 0)
@@ -362,6 +369,7 @@ static const struct step {
     {"reread", reread},                    /* the last exchange */
     {"realms", check_realms},              /* node, app and session keys */
     {"apps", check_apps},                  /* with large numbers */
+    {"topology", load_topology},           /* which PMIx 4.2.2 leaves until then */
     {"store", print_store},                /* its name */
     {"overwrite", overwrite_unread},       /* =SIZE */
     {"generation", report_generation},     /* that rank 0 maps */

@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
             abort();
     } else if (size != sizeof(request) || memcmp(&request, input, size) != 0 ||
                request.magic != DS_MAGIC || request.format != DS_FORMAT ||
-               request.operation < DS_ATTACH || request.operation > DS_REPORT ||
+               request.operation < DS_ATTACH || request.operation > DS_TOPOLOGY ||
                strnlen(request.error.text, sizeof(request.error.text)) ==
                    sizeof(request.error.text) ||
                strnlen(request.nspace, DS_NSPACE_SIZE) == DS_NSPACE_SIZE) {

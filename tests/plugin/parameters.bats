@@ -18,7 +18,8 @@ job_says() {
     local pmix_info
     pmix_info="$(PATH="$(pkg-config --variable=prefix pmix)/bin:$PATH" command -v pmix_info)"
     run -0 "$pmix_info" --parsable --all
-    for name in enable quiet verbose trace direct_get numa replica_budget max_size io_uring log; do
+    for name in enable quiet verbose trace direct_get topology numa replica_budget max_size io_uring \
+        log; do
         grep -qE "gds_shmstore_$name:help:.{20}" <<<"$output"
     done
 }
@@ -30,7 +31,8 @@ job_says() {
 }
 
 @test "parameters: a bad value is named in one line, and the default holds" {
-    for name in enable quiet verbose trace direct_get numa replica_budget max_size io_uring; do
+    for name in enable quiet verbose trace direct_get topology numa replica_budget max_size \
+        io_uring; do
         job_says "PMIX_MCA_gds_shmstore_$name=so"$'\n'"me"
         [ "$(wc -l <<<"$output")" = 2 ]
         [[ "$output" == *"shmstore: PMIX_MCA_gds_shmstore_$name is 'so?me', but must be "* ]]

@@ -6,6 +6,7 @@
 
 load ../common
 load ../mpi/jobs
+load ../topology/topology
 
 setup() {
     [ -n "${SUITE_ROOT:-}" ] || skip "needs a second PMIx: make test-suite runs it"
@@ -72,6 +73,15 @@ suite_job() {
     suite_job "$PREFIX/bin/shmstore" run --
     expect_reports 2 'segment=no$'
     expect_messages 1 ".* no usable build for PMIx $SUITE_RELEASE"
+}
+
+@test "releases: a rank on the suite's hwloc reads the segment, but discovers the hardware" {
+    local rank="$SUITE_BUILD/tests/topology/topology-rank"
+    make_in_suite install-build "$rank"
+    TMPDIR=/tmp launch bounded "$SUITE_ROOT$PREFIX/bin/shmstore" run --trace -- \
+        "$BUILD/tests/host/launch" -- "$SOURCE/tests/differential/in-root" "$SUITE_ROOT" \
+        env PMIX_MCA_mca_base_component_path="$PREFIX/lib/pmix" "$rank"
+    expect_discoveries 2 "another hwloc"
 }
 
 # tester_passes --servers|--ranks: with that side from the suite, and the other from this machine.
