@@ -72,10 +72,9 @@ char *fetch_topology(struct ds_error *error)
     if (xml == NULL)
         ds_set_error(error, DS_CAUSE_SYSTEM, "reading the topology: %m");
     ds_close(&fd);
-    if (xml == NULL || narrow_topology(xml))
+    if (xml == NULL || narrow_topology(xml, error))
         return xml;
     free(xml);
-    ds_set_error(error, DS_CAUSE_SYSTEM, "its cpuset is unknown, or not a part of the server's");
     return NULL;
 }
 

@@ -11,6 +11,7 @@ load ../topology/topology
 
 # The cpusets are named CPUS_NODES.
 setup() {
+    ! pkg-config --atleast-version=2.12 hwloc || skip "with this hwloc, ranks on one package discover"
     require_guest cpu+memory cpu+memory cpu memory
     in_guest sh -ec 'cd /sys/fs/cgroup; echo +cpuset >cgroup.subtree_control
         for set in 0_0 1_0 1_1,3 2_3 0-2_1 0-1_0-1; do

@@ -15,12 +15,14 @@ hwloc_topology_t new_topology(void)
     return topology;
 }
 
-/* hwloc notes who has discovered a topology, and shmstore removes that note. */
+/* hwloc notes the process that has discovered a topology, and shmstore removes that note. Some
+ * releases of PRRTE do too, along with the host's name. */
 static const char *origin_of(hwloc_topology_t topology)
 {
-    const char *process = hwloc_obj_get_info_by_name(hwloc_get_root_obj(topology), "ProcessName");
+    hwloc_obj_t root = hwloc_get_root_obj(topology);
+    const char *process = hwloc_obj_get_info_by_name(root, "ProcessName");
     if (process == NULL)
-        return "shmstore";
+        return hwloc_obj_get_info_by_name(root, "HostName") != NULL ? "shmstore" : "other";
     return strcmp(process, program_invocation_short_name) == 0 ? "self" : "other";
 }
 

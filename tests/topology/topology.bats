@@ -124,6 +124,29 @@ write_on_cpu() {
     expect_discoveries 1 "not a part of the server's"
 }
 
+# on_two_packages NODE_CPUMAP...: rank 0 has both packages of a made-up machine, and rank 1 only one.
+on_two_packages() {
+    write_on_cpu
+    write_after
+    HOST=(after "$BATS_TEST_DIRNAME/two-packages $*")
+    job -- sh -c '[ $PMIX_RANK = 0 ] && exec topology-rank; exec on-cpu 1 topology-rank'
+    expect_topologies 1 shmstore libpmix "cpus=0-1 "
+}
+
+@test "topology: a rank on one package discovers if a NUMA node spans both" {
+    on_two_packages 3
+    expect_discoveries 1 "how hwloc arranges the objects"
+}
+
+@test "topology: otherwise it does so only if hwloc would leave it dies that the server has merged" {
+    on_two_packages 1 2
+    if pkg-config --atleast-version=2.12 hwloc; then
+        expect_discoveries 1 "how hwloc arranges the objects"
+    else
+        expect_topologies 1 shmstore libpmix "cpus=1 "
+    fi
+}
+
 @test "topology: a rank that is only bound to a CPU gets all CPUs, as it would discover" {
     job -- taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" topology-rank
     expect_topologies 2 shmstore
