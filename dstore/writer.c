@@ -75,13 +75,26 @@ static bool replicas_fit(const struct ds_writer *writer, uint64_t size, bool as_
     return beside + (writer->node_count - 1) * most <= writer->auto_budget;
 }
 
+/* A large draft grows early and by whole huge pages, so that the ring always has one to prepare. */
+static uint64_t with_room_ahead(uint64_t size)
+{
+    uint64_t huge = ds_huge_page_size();
+    return size > huge ? roundup(size, huge) + huge : size;
+}
+
+static bool is_full(const struct ds_generation *generation)
+{
+    uint64_t wanted = generation->wanted;
+    return (generation->sealed ? wanted : with_room_ahead(wanted)) > generation->replicas->size;
+}
+
 /* Gives a draft or a published generation what its last append wanted. */
 static bool extend(const struct ds_writer *writer, struct ds_generation *generation,
                    struct ds_error *error)
 {
     uint64_t wanted = generation->wanted, capacity;
-    if (wanted > generation->replicas->size &&
-        !(choose_capacity(writer, wanted, wanted + wanted / 2, &capacity, error) &&
+    if (is_full(generation) &&
+        !(choose_capacity(writer, wanted, with_room_ahead(wanted + wanted / 2), &capacity, error) &&
           ds_generation_resize(generation, capacity, error)))
         return false;
     return ds_pages_provide(&generation->pages, generation->replicas, generation->count, wanted,
@@ -190,12 +203,11 @@ static bool make_room(struct ds_writer *writer, struct ds_error *error)
 {
     struct ds_generation *current = writer->current;
     uint64_t extra = current->wanted - current->used;
-    bool full = current->wanted > current->replicas->size;
     /* The very size that start_draft judges, or it would make the same draft for ever. */
     bool over_budget =
         current->count > 1 && !replicas_fit(writer, current->wanted - current->dead, true);
-    bool made = full && (current->sealed || over_budget) ? start_draft(writer, extra, error)
-                                                         : extend(writer, current, error);
+    bool moves = is_full(current) && (current->sealed || over_budget);
+    bool made = moves ? start_draft(writer, extra, error) : extend(writer, current, error);
     return made || retry_with_one_replica(writer, extra, error);
 }
 
