@@ -27,7 +27,6 @@ enum operation {
     SEED,
     COLLAPSE,
     ALLOCATE,
-    FAULT,
     OPERATIONS
 };
 
@@ -60,8 +59,6 @@ static bool allocate(const struct ds_replica *replica, uint64_t from, uint64_t t
     while (from < to) {
         uint64_t size = MIN(to - from, MAX_STRETCH);
         if (replica->fd < 0 || fallocate(replica->fd, 0, (off_t)from, (off_t)size) == 0) {
-            /* This only saves page faults, so it may fail, as it does before Linux 5.14. */
-            madvise(replica->base + from, size, MADV_POPULATE_WRITE);
             from += size;
         } else if (errno != EINTR) {
             return ds_fail(error, DS_CAUSE_SYSTEM, "allocating shared memory beyond %llu bytes: %m",
@@ -109,12 +106,10 @@ static void order_replica(const struct ds_pages *pages, const struct ds_replica 
     io_uring_prep_madvise(entries[COLLAPSE], replica->base + huge_start(from), (off_t)huge_size,
                           MADV_COLLAPSE);
     io_uring_prep_fallocate(entries[ALLOCATE], replica->fd, 0, (off_t)from, (off_t)(to - from));
-    io_uring_prep_madvise(entries[FAULT], replica->base + from, (off_t)(to - from),
-                          MADV_POPULATE_WRITE);
     for (int i = 0; i < OPERATIONS; i++) {
         entries[i]->user_data = i;
         /* In order, and the next one runs even if this one fails. */
-        io_uring_sqe_set_flags(entries[i], i != FAULT ? IOSQE_IO_HARDLINK : 0);
+        io_uring_sqe_set_flags(entries[i], i != ALLOCATE ? IOSQE_IO_HARDLINK : 0);
     }
 }
 
@@ -179,6 +174,7 @@ void ds_pages_stop_ring(struct ds_pages *pages)
 bool ds_pages_provide(struct ds_pages *pages, const struct ds_replica *replicas, unsigned count,
                       uint64_t needed, struct ds_error *error)
 {
+    uint64_t from = pages->ready;
     ds_pages_settle(pages);
     if (pages->ready < needed) {
         uint64_t to = stretch_end(pages, needed, replicas->size);
@@ -193,5 +189,9 @@ bool ds_pages_provide(struct ds_pages *pages, const struct ds_replica *replicas,
     if (pages->ring_from != 0 && pages->ready >= pages->ring_from)
         order_next_stretch(pages, replicas, count);
 #endif
+    /* This only saves page faults, so it may fail, as it does before Linux 5.14. Left to the ring,
+     * it would make the writer wait. */
+    for (unsigned i = 0; i < count; i++)
+        madvise(replicas[i].base + from, pages->ready - from, MADV_POPULATE_WRITE);
     return true;
 }
