@@ -1,5 +1,6 @@
 """What each part of the suite runs. An experiment is a list of runs, one for each pair."""
 
+import ctypes
 import json
 import os
 import platform
@@ -8,7 +9,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, Callable, Optional
+from typing import Any, Callable, Optional, Sequence
 
 from results import LAUNCHERS, OURS, Run
 
@@ -20,7 +21,9 @@ OPEN_MPI_SETTINGS = {
 }
 PATH_VARIABLE = "PMIX_MCA_mca_base_component_path"
 LAUNCH = Path(__file__).resolve().parent.parent / "launchers/run"
-SHORT_PAIRS = 3  # for each of the suite's pairs, where the runs are short and noisy
+# For each of the suite's pairs, where the runs are short and noisy.
+SHORT_PAIRS, SHORTEST_PAIRS = 3, 9
+PR_SET_THP_DISABLE = 41
 
 
 def describe_machine() -> str:
@@ -68,9 +71,12 @@ class Suite:
         return subprocess.run([str(word) for word in command], env=self.environment, text=True,
                               stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
 
-    def get_latency(self, *options: object) -> str:
+    def short_pairs(self, factor: int = SHORT_PAIRS) -> range:
+        return range(1 if self.quick else self.pairs * factor)
+
+    def get_latency(self, *options: object, settings: Sequence[str] = ()) -> str:
         """A store's failure is in the report. Only a missing report ends the suite."""
-        done = self.execute(self.build / "bin/get-latency", *options)
+        done = self.execute("env", *settings, self.build / "bin/get-latency", *options)
         if not done.stdout:
             sys.exit(done.stderr or "get-latency printed nothing")
         return done.stdout
@@ -86,6 +92,16 @@ class Suite:
     def measure_pair(self, experiment: str, ranks: int, *options: object) -> None:
         for store in self.peer, OURS:
             self.measure(experiment, store, ranks, *options)
+
+    def measure_variant(self, experiment: str, ranks: int, options: Sequence[object],
+                        settings: Sequence[str] = (), more: Sequence[object] = ()) -> None:
+        """Runs shmstore as it is, and as its own peer with these settings and further options."""
+        runs = self.runs.setdefault(experiment, [])
+        sides = [("variant", settings, more), (OURS, (), ())]
+        for name, variables, added in reversed(sides) if len(runs) % 4 else sides:
+            report = json.loads(self.get_latency("--json", "--stores", OURS, "--ranks", ranks,
+                                                 *options, *added, settings=variables))
+            runs.append({**report["stores"][0], **report["job"], "name": name})
 
     def measure_node(self, experiment: str, name: str, expected: str, settings: list[str],
                      *arguments: object) -> None:
@@ -155,6 +171,27 @@ def scale(suite: Suite) -> None:
     suite.measure("dense", OURS, suite.large, "--launch-only", "--local-ranks", suite.dense)
 
 
+def topology(suite: Suite) -> None:
+    """The host shares the topology only when it registers as PRRTE does."""
+    for _ in suite.short_pairs():
+        suite.measure_pair("one-node", suite.local_ranks, *suite.launch_options())
+    for _ in suite.short_pairs(SHORTEST_PAIRS):
+        suite.measure_pair("one-rank", 1, "--launch-only", "--local-ranks", 1)
+    for _ in range(suite.pairs):
+        suite.measure_variant("dense-topology", suite.large,
+                              ("--launch-only", "--local-ranks", suite.dense),
+                              more=("--register-as", "prrte"))
+
+
+def io_uring(suite: Suite) -> None:
+    """A process inherits the ban on huge pages, and then gets what an old kernel would give it."""
+    for experiment, bans in ("ring-small-pages", 1), ("ring-huge-pages", 0):
+        ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, (PR_SET_THP_DISABLE, bans, 0, 0, 0)))
+        for _ in suite.short_pairs(SHORTEST_PAIRS):
+            suite.measure_variant(experiment, suite.large, suite.launch_options(),
+                                  settings=["PMIX_MCA_gds_shmstore_io_uring=off"])
+
+
 def gets(suite: Suite) -> None:
     for _ in range(suite.pairs):
         suite.measure_pair("standard", suite.standard)
@@ -173,7 +210,7 @@ def mpirun(suite: Suite) -> None:
     """A time counts only if the job ran on the store that it is filed under."""
     job = "mpirun", "--oversubscribe", "-n", 4, suite.build / "bench/mpi-init", "--exchange"
     wrappers = {suite.peer: (), OURS: (suite.build / "bin/shmstore", "run", "--")}
-    for _ in range(1 if suite.quick else suite.pairs * SHORT_PAIRS):
+    for _ in suite.short_pairs():
         for store, wrapper in wrappers.items():
             done = suite.execute("timeout", 30, *wrapper, *job)
             figures = json.loads(done.stdout) if done.returncode == 0 and done.stdout else {}
@@ -186,7 +223,7 @@ def mpirun(suite: Suite) -> None:
 def unserved(suite: Suite) -> None:
     """The ranks do not find the loader, and their server has shmstore off or on."""
     sides = [(suite.peer, 0), (OURS, 1)]
-    for _ in range(1 if suite.quick else suite.pairs * SHORT_PAIRS):
+    for _ in suite.short_pairs():
         sides.reverse()  # so that neither side always finds the pages that the other has just freed
         for name, switch in sides:
             suite.measure_node("unserved", name, suite.peer,
@@ -219,7 +256,7 @@ def launchers(suite: Suite) -> None:
     for launcher in usable_launchers():
         for _ in range(suite.pairs):
             suite.measure_launcher(launcher, "large", suite.large, "fence")
-        for _ in range(1 if suite.quick else suite.pairs * SHORT_PAIRS):
+        for _ in suite.short_pairs():
             suite.measure_launcher(launcher, "one-node", suite.local_ranks, "init")
 
 
@@ -234,7 +271,7 @@ def launchers_mpi(suite: Suite) -> None:
 
 SIMULATED_PARTS: dict[str, Callable[[Suite], None]] = {
     part.__name__: part
-    for part in (registration, launch, program, scale, gets, shapes, mpirun, unserved, peak,
-                 operations)
+    for part in (registration, launch, program, scale, topology, io_uring, gets, shapes, mpirun,
+                 unserved, peak, operations)
 }
 PARTS = {**SIMULATED_PARTS, "launchers": launchers, "launchers_mpi": launchers_mpi}

@@ -36,6 +36,10 @@ def launch_and_fence_ms(run: Run) -> float:
     return float(run["init_ms"] + run["fence_ms"])
 
 
+def ranks_init_ms(run: Run) -> float:
+    return float(run["init_ms"] - run["register_ms"])
+
+
 def stored_mib(run: Run) -> float:
     return float(run["server_private_mib"] + run["segment_mib"])
 

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple, Optional
 
-from results import OURS, Figure, Results, by_launcher, describe_node, launch_and_fence_ms
+from results import (OURS, Figure, Results, by_launcher, describe_node, launch_and_fence_ms,
+                     ranks_init_ms)
 from targets import LAUNCHER_TARGETS, TARGETS, Target
 
 
@@ -69,6 +70,15 @@ SCALE = [
     Row("The dense node: registration, `PMIx_Init` and fence (ms)", "dense", launch_and_fence_ms),
     Row("The dense node: its memory (MiB)", "dense", "node_mib"),
 ]
+TOPOLOGY = [
+    Row("A job of one node", "one-node", "init_ms"),
+    Row("A job of one rank", "one-rank", "init_ms"),
+]
+DENSE_TOPOLOGY = [Row("`PMIx_Init` of all local ranks (ms)", "dense-topology", ranks_init_ms)]
+IO_URING = [
+    Row("With huge pages", "ring-huge-pages", "fence_ms"),
+    Row("Without huge pages", "ring-small-pages", "fence_ms"),
+]
 GETS = [
     Row("One key, repeated", "standard", "repeated_ns"),
     Row("A random rank's key", "standard", "random_ns"),
@@ -133,6 +143,14 @@ def comparison(title: str, rows: list[Row], releases: list[Results], peer: str =
 
 def ours_alone(title: str, rows: list[Row], releases: list[Results]) -> str:
     lines = [[row.text, *(number(r.our_median(row.experiment, row.figure)) for r in releases)]
+             for row in measured(rows, releases)]
+    return markdown([title, *(r.title for r in releases)], lines) if lines else ""
+
+
+def gains(title: str, rows: list[Row], releases: list[Results]) -> str:
+    lines = [[row.text, *(f"{number(r.their_median(row.experiment, row.figure))} → "
+                          f"{number(r.our_median(row.experiment, row.figure))} "
+                          f"({number(r.speedup(row.experiment, row.figure))}×)" for r in releases)]
              for row in measured(rows, releases)]
     return markdown([title, *(r.title for r in releases)], lines) if lines else ""
 
@@ -210,6 +228,9 @@ def make_tables(releases: list[Results]) -> dict[str, str]:
         "launch": comparison("The large job", LAUNCH, releases),
         "program": comparison("Open MPI", PROGRAM, releases),
         "scale": ours_alone(OURS, SCALE, releases),
+        "topology": comparison("Registration and `PMIx_Init` (ms)", TOPOLOGY, releases),
+        "dense_topology": comparison("The dense node", DENSE_TOPOLOGY, releases, peer="the host's"),
+        "io_uring": gains("The large job's fence (ms), io_uring off → auto", IO_URING, releases),
         "gets": comparison("A get and its release (ns)", GETS, releases),
         "readers": ours_alone(OURS, READERS, releases),
         "unserved": comparison("Ranks without the plugin", UNSERVED, releases, peer="off"),

@@ -2,7 +2,7 @@
 
 from typing import Callable, NamedTuple, Optional
 
-from results import Results, launch_and_fence_ms, stored_mib, stored_over_values
+from results import Results, launch_and_fence_ms, ranks_init_ms, stored_mib, stored_over_values
 
 # Eight times the ranks may take eight times as much, and a quarter is allowed for noise.
 LINEAR = 10
@@ -61,6 +61,11 @@ TARGETS = [
            lambda r: r.our_median("eighth", stored_over_values), at_most=1.5),
     Target("Server and segment over the values, in the largest job",
            lambda r: r.our_median("largest", stored_over_values), at_most=1.5),
+    Target("A job of one node: registration and `PMIx_Init`, times faster than the default store",
+           lambda r: r.speedup("one-node", "init_ms"), at_least=2.5, from_release=5),
+    Target("A job of one rank, likewise", lambda r: r.speedup("one-rank", "init_ms"), at_least=1),
+    Target("The dense node's `PMIx_Init` over that under a host that shares the topology",
+           lambda r: r.cost("dense-topology", ranks_init_ms), at_most=1.5),
     Target("A repeated get over the floor",
            lambda r: r.our_median("standard", lambda run: float(run["over_floor"]["repeated"])),
            at_most=1.7, on_pmix_7=1.9),
