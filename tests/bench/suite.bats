@@ -8,7 +8,8 @@ SUITE="$SOURCE/bench/suite"
 
 setup_file() {
     # launchers.bats has the other parts.
-    PARTS="registration launch program scale gets shapes mpirun unserved peak operations" QUICK=1 \
+    PARTS="registration launch program scale topology io_uring gets shapes mpirun unserved peak
+        operations" QUICK=1 \
         "$SUITE/run" "$BUILD" "$BATS_FILE_TMPDIR/results" >"$BATS_FILE_TMPDIR/tables"
 }
 
