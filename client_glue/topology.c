@@ -78,8 +78,7 @@ char *fetch_topology(struct ds_error *error)
     return NULL;
 }
 
-/* PMIx_Load_topology fails for a program that asks for hwloc's release, unless the source has it.
- */
+/* PMIx_Load_topology fails for a program that asks for a release that the source does not name. */
 void complete_topology(const pmix_topology_t *stored)
 {
     pmix_topology_t *own = libpmix_topology();

@@ -29,8 +29,7 @@ struct ds_request {
     uint32_t replica; /* inspect: which replica */
     union {
         char nspace[DS_NSPACE_SIZE]; /* inspect: the reply is for the first that sorts after it */
-        char
-            inputs[DS_NSPACE_SIZE]; /* topology: a digest of what the asker's discovery would use */
+        char inputs[DS_NSPACE_SIZE]; /* topology: a digest of what the asker would discover from */
     };
     struct ds_error error; /* report */
 };

@@ -19,11 +19,11 @@ enum job_state {
 struct job {
     struct job *next;
     pmix_namespace_t *nspace;
-    enum job_state state;
     struct ds_writer *writer; /* in the states that have a segment */
-    struct ds_error failure;  /* why it was given up */
     struct gate gate;
-    bool is_in_audit; /* a put is then compared with the segment: see audit.h */
+    enum job_state state;
+    struct ds_error failure; /* why it was given up */
+    bool is_in_audit;        /* a put is then compared with the segment: see audit.h */
 
     uint32_t node_rows, further_app_rows;
     bool has_nameless_node;
@@ -48,8 +48,8 @@ struct job {
     /* For the job log. */
     uid_t uid;
     bool is_registered_directly;
-    uint64_t segment_bytes; /* the most that one replica has held */
     unsigned replicas;      /* the most that there have been */
+    uint64_t segment_bytes; /* the most that one replica has held */
     uint64_t registration_ns, fence_ns;
 
     uint64_t fence_start; /* when this fence's first value for the job came, or zero */

@@ -88,7 +88,19 @@ SHIFTED_IDS = [f"register|job:0|job|lone|pmix.nodeid|{number(1)}",
                f"register|job:0|job|pmix.pdata|pmix.rank|PMIX_PROC_RANK 2|pmix.nodeid|{number(2)}",
                "maps|job:0|job|0|0|1|1"]
 
+
+def served_as(name: str) -> list[str]:
+    """The server of node 0 has that host name, and the host gives its node the right id."""
+    return [f"register|job:0|job|lone|launch.server|{text(name)}|pmix.nodeid|{number(0)}",
+            "maps|job:0|job|0|0|1|1"]
+
+
 CASES = [
+    Case(realm_rules.stated_by_maps, served_as("host0"), "job:WILDCARD|pmix.lpeers|optional",
+         hash=MISS, allowed=text("0,1"), wrong=[text("2,3"), text("0"), MISS]),
+    Case(realm_rules.stated_by_maps, served_as("node0.rack0"),
+         "job:WILDCARD|pmix.lpeers|node optional hostname=node1.rack1", releases=(7, 7),
+         hash=MISS, allowed=text("2,3"), wrong=[text("0,1"), MISS]),
     Case(realm_rules.stated_by_maps, SHIFTED_IDS, "job:WILDCARD|pmix.lpeers|optional",
          hash=text("2,3"), allowed=text("0,1"), wrong=[text("2,3"), text("0"), MISS]),
     Case(realm_rules.stated_by_maps, SHIFTED_IDS,

@@ -57,7 +57,7 @@ mpirun_job() {
 }
 
 @test "launchers: PRRTE shares its topology, and the ranks have that as they do with hash" {
-    (($(open_mpi_major) > 4)) || skip "Open MPI 4 has no PRRTE"
+    (($(open_mpi_major) > 4)) || skip "PRRTE is not installed"
     mpirun_job hash
     local with_hash="$output"
     mpirun_job shmstore

@@ -45,7 +45,8 @@ write_on_cpu() {
     require_root "makes cgroups"
     local top=/sys/fs/cgroup folder
     [ ! -e "$top/cpuset/cpuset.cpus" ] || top+=/cpuset
-    [ -w "$top" ] && taskset -c 0 true && taskset -c 1 true || skip "needs cpusets of CPUs 0 and 1"
+    { [ -w "$top" ] && taskset -c 0 true && taskset -c 1 true; } ||
+        skip "needs cpusets of CPUs 0 and 1"
     [ -e "$top/cpuset.cpus" ] || grep -qw cpuset "$top/cgroup.subtree_control" ||
         skip "needs cpusets of CPUs 0 and 1"
     CPUSETS="$(mktemp -d "$top/topology.XXXXXX")"
