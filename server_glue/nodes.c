@@ -105,7 +105,7 @@ uint32_t node_row(struct job *job, struct node_name name)
     const char *filed = filed_hostname(name.hostname, &room);
     uint32_t row = row_for_filed_name(job, (struct node_name){filed, name.id});
     give_alias(job, row, room.alias);
-    if (*room.alias != '\0' && strcmp(filed, name.hostname) != 0)
+    if (name.hostname != NULL && *room.alias != '\0' && strcmp(filed, name.hostname) != 0)
         put_text(job, INDEX_WHOLE_NAMES, filed, name.hostname);
     return row;
 }

@@ -55,6 +55,7 @@ def faults_without_fallback(job: Job, folder: Path, log: list[str]) -> Iterator[
         yield f"Some server of the {run} run did not register the job directly."
     for line in log:
         if not ("gets were direct" in line or DIRECTLY in line
+                or "gets no topology: HWLOC_SYNTHETIC is set" in line
                 or (": not direct: " in line and KEY_FOR_OTHER_JOB not in line)
                 or (expected and re.search("uses? hash", line))):
             yield f"The {run} run printed: {line}"
