@@ -311,9 +311,8 @@ static void check_replaced(const char *unused __attribute__((unused)))
 
 static void load_topology(const char *unused __attribute__((unused)))
 {
-    pmix_topology_t topology = {0};
+    static pmix_topology_t topology; /* only some releases give a source that may be freed */
     MUST(PMIx_Load_topology(&topology));
-    free(topology.source);
 }
 
 static void run_shell(const char *command)
