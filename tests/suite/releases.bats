@@ -89,7 +89,7 @@ tester_passes() {
     make_in_suite test-programs
     "$SOURCE/tests/differential/run" "$1" "$SUITE_ROOT:$SUITE_BUILD" 1 >"$BATS_TEST_TMPDIR/report" ||
         { cat "$BATS_TEST_TMPDIR/report" && false; }
-    expect_lines 9 '^[0-9]{3,} gets, 0 wrong$' "$(<"$BATS_TEST_TMPDIR/report")"
+    expect_lines 10 '^[0-9]{3,} gets, 0 wrong$' "$(<"$BATS_TEST_TMPDIR/report")"
 }
 
 @test "releases: the suite's ranks get the right answers from this machine's servers" {
