@@ -1,7 +1,8 @@
 /* rank [before|after lazy|now LIBRARY]: makes gets on threads that the kernel kills for any system
  * call. They come from the library, opened before or after PMIx_Init, or else from the program.
  * qemu-user has no seccomp. With TRACED set, a thread instead calls getppid before its gets and
- * ppoll after them, and the trace must show nothing between the two. */
+ * ppoll after them, and the trace must show nothing between the two. With IN_TURN set, the threads
+ * run one after the other. */
 #include <dlfcn.h>
 #include <poll.h>
 #include <pthread.h>
@@ -92,10 +93,11 @@ int main(int argc, char **argv)
     open_library_if("after", argc, argv);
     exchange();
 
-    for (int i = 0; i < THREADS; i++)
+    for (int started = 1; started <= THREADS; started++) {
         start_thread();
-    while (finished < THREADS)
-        usleep(1000);
+        while (finished < started && (started == THREADS || getenv("IN_TURN") != NULL))
+            usleep(1000);
+    }
     if (wrong != NULL)
         errx(1, "wrong answer for %s", (const char *)wrong);
 
