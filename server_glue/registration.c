@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "adapter/codec.h"
 #include "adapter/kval.h"
 #include "adapter/message.h"
 #include "server_glue/registration_steps.h"
@@ -66,6 +67,8 @@ static bool survey(struct registration *registration, const pmix_info_t *info, b
             registration->ranks = info->value.data.uint32;
         registration->has_job_size = true;
     } else if (!in_job_array || JOB_ARRAY_HOLDS_LONE_KEYS) {
+        if (HAS_KEY(info, PMIX_NODEID) && !number_in(&info->value, &registration->own_id))
+            registration->own_id = NO_ID;
         registration->has_node_count |= HAS_KEY(info, PMIX_NUM_NODES);
         registration->has_max_procs |= HAS_KEY(info, PMIX_MAX_PROCS);
     }
@@ -97,8 +100,7 @@ static bool take_common_value(struct registration *registration, const pmix_info
         return take_node_array(registration, info);
     note_own_ranks(registration, info);
     bool is_lone = !in_job_array || JOB_ARRAY_HOLDS_LONE_KEYS;
-    if (is_lone && (key_kind(info->key) & KIND_REALM) == REALM_NODE &&
-        !take_lone_node_key(registration, info))
+    if (is_lone && (key_kind(info->key) & KIND_REALM) == REALM_NODE && !add_own_node(registration))
         return false;
     return in_job_array ? pass_in_job_array(registration, info) : pass_to_hash(registration, info);
 }
@@ -146,6 +148,10 @@ static bool fill_columns(struct registration *registration)
 static bool fill_segment(struct registration *registration)
 {
     struct job *job = registration->job;
+    registration->sources = calloc(registration->node_arrays + registration->node_count + 1,
+                                   sizeof(*registration->sources));
+    if (registration->sources == NULL)
+        return unusual(registration, "a lack of memory");
     job_create_segment(job);
     registration->columns = columns_create(job, registration->ranks);
     if (!job_has_segment(job) || registration->columns == NULL)
@@ -188,42 +194,55 @@ static pmix_status_t store_derived_job_data(const struct registration *registrat
     return status;
 }
 
-/* The local ranks must be there, since Slurm's forked tasks fetch their data and lack the segment.
- */
+/* Slurm's forked tasks fetch their own data, and lack the segment. */
+static bool copy_local_ranks(const struct registration *registration)
+{
+    struct job *job = registration->job;
+    const char *peers = registration->own_node != NO_ID
+                            ? registration->nodes[registration->own_node].peers
+                            : registration->own_peers;
+    if (peers == NULL) /* any rank may then be local */
+        return job->local_size == 0 || gate_copy_job_data(&job->gate, job_segment(job));
+    for (; *peers != '\0'; peers += *peers == ',') {
+        if (!gate_copy_rank_data(&job->gate, job_segment(job), strtoul(peers, NULL, 10)))
+            return false;
+        peers = strchrnul(peers, ',');
+    }
+    return true;
+}
+
 static pmix_status_t fill_hash(const struct registration *registration)
 {
     struct job *job = registration->job;
-    /* Given no value at all, hash would not add the server's own. */
-    pmix_info_t stand_in = {PMIX_NUM_NODES,
-                            .value = {PMIX_UINT32, .data.uint32 = registration->nodes_with_ranks}};
-    pmix_status_t status = hash->cache_job_info((struct pmix_namespace_t *)job->nspace,
-                                                registration->for_hash ?: &stand_in,
-                                                MAX(registration->for_hash_count, 1));
+    pmix_status_t status =
+        hash->cache_job_info((struct pmix_namespace_t *)job->nspace, registration->for_hash,
+                             registration->for_hash_count);
+    /* hash adds the server's version only after some kinds of value. */
+    if (status == PMIX_SUCCESS)
+        status = hash_store_version(job->nspace);
     if (status == PMIX_SUCCESS)
         status = store_derived_node_data(registration);
-    if (status == PMIX_SUCCESS)
+    if (status == PMIX_SUCCESS && has_maps(registration))
         status = store_derived_job_data(registration);
-    if (registration->own_node == NO_ID)
-        return status;
-    const struct mapped_node *node = &registration->nodes[registration->own_node];
-    char *next = node->peers;
-    for (uint32_t place = 0; place < node->size && status == PMIX_SUCCESS; place++, next++)
-        if (!gate_copy_rank_data(&job->gate, job_segment(job), strtoul(next, &next, 10)))
-            status = PMIX_ERR_NOMEM;
+    if (status == PMIX_SUCCESS && !copy_local_ranks(registration))
+        status = PMIX_ERR_NOMEM;
     return status;
+}
+
+/* A launcher registers a tool's namespace without ranks, nodes or readers. */
+static bool needs_segment(const struct registration *registration)
+{
+    return registration->job->local_size != 0 || has_maps(registration) ||
+           registration->has_rank_data || registration->node_arrays != 0;
 }
 
 pmix_status_t register_into_segment(struct job *job, pmix_info_t info[], size_t count)
 {
-    struct registration registration = {job,
-                                        info,
-                                        .count = count,
-                                        .own_node = NO_ID,
-                                        .own_id = NO_ID,
-                                        .own_rank = PMIX_RANK_INVALID};
+    struct registration registration = {job, info, .count = count, .own_node = NO_ID,
+                                        .own_id = NO_ID};
     pmix_status_t status = PMIX_ERR_TAKE_NEXT_OPTION;
     if (for_each_value(&registration, survey) && read_maps(&registration) &&
-        fill_segment(&registration)) {
+        needs_segment(&registration) && fill_segment(&registration)) {
         status = fill_hash(&registration);
         job->is_registered_directly = true;
         say_if_verbose("job %s " MESSAGE_REGISTERED " directly", job->nspace->nspace);

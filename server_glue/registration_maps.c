@@ -48,21 +48,21 @@ static void list_nodes_with_ranks(struct registration *registration)
 
 bool read_maps(struct registration *registration)
 {
-    if (registration->node_map == NULL || registration->process_map == NULL)
-        return false;
+    /* hash derives nothing from one map alone, which is then a value like any other. */
+    if (registration->node_map == NULL || registration->process_map == NULL) {
+        registration->node_map = registration->process_map = NULL;
+        return true;
+    }
     registration->node_list = node_map_text(registration->node_map);
     registration->peer_lists = process_map_text(registration->process_map);
     if (registration->node_list == NULL || registration->peer_lists == NULL)
         return unusual(registration, "a map that cannot be read");
     uint32_t count = registration->node_count = count_elements(registration->node_list, ',');
-    if (count <= 1)
-        return false;
+    if (count == 0)
+        return unusual(registration, "a map without nodes");
     registration->hostnames = strdup(registration->node_list);
     registration->nodes = calloc(count, sizeof(*registration->nodes));
-    registration->sources =
-        calloc(registration->node_arrays + count + 1, sizeof(*registration->sources));
-    if (registration->hostnames == NULL || registration->nodes == NULL ||
-        registration->sources == NULL)
+    if (registration->hostnames == NULL || registration->nodes == NULL)
         return unusual(registration, "a lack of memory");
     if (!cut_maps(registration))
         return unusual(registration, "maps that do not match");
@@ -76,7 +76,7 @@ void note_own_ranks(struct registration *registration, const pmix_info_t *info)
 {
     const char *peers = info->value.type == PMIX_STRING ? info->value.data.string : NULL;
     if (HAS_KEY(info, PMIX_LOCAL_PEERS) && peers != NULL && *peers != '\0')
-        registration->own_rank = strtoul(peers, NULL, 10);
+        registration->own_peers = peers;
 }
 
 static bool has_rank(const struct mapped_node *node, pmix_rank_t rank)
@@ -99,9 +99,10 @@ static bool has_own_name(const struct registration *registration, const struct m
 static pmix_rank_t some_own_rank(const struct registration *registration)
 {
     pmix_list_t *clients = &registration->job->nspace->ranks;
-    return pmix_list_is_empty(clients)
-               ? registration->own_rank
-               : ((pmix_rank_info_t *)pmix_list_get_first(clients))->pname.rank;
+    if (!pmix_list_is_empty(clients))
+        return ((pmix_rank_info_t *)pmix_list_get_first(clients))->pname.rank;
+    return registration->own_peers != NULL ? strtoul(registration->own_peers, NULL, 10)
+                                           : PMIX_RANK_INVALID;
 }
 
 /* By its ranks where the host tells them, since Slurm and Flux have names of their own for nodes.
@@ -118,6 +119,7 @@ bool find_own_place(struct registration *registration)
         if (local_size == 0 || node->size == local_size)
             return true;
     }
-    return local_size == 0 ? true
-                           : unusual(registration, "maps that do not give this node its ranks");
+    if (local_size != 0 && has_maps(registration))
+        return unusual(registration, "maps that do not give this node its ranks");
+    return true;
 }

@@ -6,12 +6,18 @@
 #include "server_glue/nodes.h"
 #include "server_glue/registration_steps.h"
 
+static bool leave_to_hash(struct registration *registration, uint32_t row)
+{
+    const pmix_info_t *array = registration->sources[row].array;
+    registration->sources[row] = (struct node_source){.is_in_hash = true};
+    return array == NULL || pass_to_hash(registration, array);
+}
+
 /* hash must have whichever node the server's host name leads to, for the lone keys. */
-static void leave_own_node_to_hash(struct registration *registration)
+static bool leave_own_node_to_hash(struct registration *registration)
 {
     uint32_t row;
-    if (find_own_node(registration->job, &row))
-        registration->sources[row].is_in_hash = true;
+    return !find_own_node(registration->job, &row) || leave_to_hash(registration, row);
 }
 
 /* Returns false for a node whose name and id lead to different nodes. hash merges those in ways
@@ -19,13 +25,14 @@ static void leave_own_node_to_hash(struct registration *registration)
 static bool add_node(struct registration *registration, struct node_name name, uint32_t *row)
 {
     struct job *job = registration->job;
-    if (name.hostname == NULL || *name.hostname == '#' || strlen(name.hostname) >= HOSTNAME_SIZE)
-        return unusual(registration, "a node without a host name");
+    if (name.hostname != NULL && (*name.hostname == '#' || strlen(name.hostname) >= HOSTNAME_SIZE))
+        return unusual(registration, "a node's name that no host can have");
     *row = node_row(job, name);
     if (!job_has_segment(job))
         return false;
     uint32_t by_name = *row, by_id = *row;
-    find_node(job_segment(job), hostname_in_row(job, *row), NO_ID, &by_name);
+    if (name.hostname != NULL)
+        find_node(job_segment(job), hostname_in_row(job, *row), NO_ID, &by_name);
     if (name.id != NO_ID)
         find_node(job_segment(job), NULL, name.id, &by_id);
     if (by_name != *row || by_id != *row)
@@ -49,34 +56,37 @@ bool take_node_array(struct registration *registration, const pmix_info_t *array
     struct node_name name;
     uint32_t row;
     if (!read_node_name(infos, count, &name))
-        return unusual(registration, "a node without a host name");
+        return unusual(registration, "a node without a name or an id");
+    /* A rank on hash merges such an array with the lone keys, by their id. */
+    if (name.hostname == NULL && name.id == registration->own_id)
+        name.hostname = pmix_globals.hostname;
     if (!add_node(registration, name, &row))
         return false;
     for (size_t i = 0; i < count; i++)
         index_aliases(registration->job, row, infos[i].key, &infos[i].value);
-    leave_own_node_to_hash(registration);
+    uint32_t own_row;
+    if (registration->own_peers == NULL && find_own_node(registration->job, &own_row) &&
+        row == own_row)
+        for (size_t i = 0; i < count; i++)
+            note_own_ranks(registration, &infos[i]);
+    if (!leave_own_node_to_hash(registration))
+        return false;
     struct node_source *source = &registration->sources[row];
     if (!source->is_in_hash && source->array == NULL && is_plain_array(infos, count)) {
         source->array = array;
         put_node_values(registration->job, row, infos, count);
         return true;
     }
-    if (source->array != NULL && !pass_to_hash(registration, source->array))
-        return false;
-    *source = (struct node_source){.is_in_hash = true};
-    return pass_to_hash(registration, array);
+    return leave_to_hash(registration, row) && pass_to_hash(registration, array);
 }
 
-bool take_lone_node_key(struct registration *registration, const pmix_info_t *info)
+bool add_own_node(struct registration *registration)
 {
     uint32_t row;
-    if (HAS_KEY(info, PMIX_NODEID) && !number_in(&info->value, &registration->own_id))
-        registration->own_id = NO_ID;
     if (!find_own_node(registration->job, &row) &&
         !add_node(registration, (struct node_name){pmix_globals.hostname, NO_ID}, &row))
         return false;
-    leave_own_node_to_hash(registration);
-    return true;
+    return leave_own_node_to_hash(registration);
 }
 
 enum {
@@ -155,13 +165,12 @@ static bool add_mapped_node(struct registration *registration, uint32_t place)
     if (!add_node(registration, (struct node_name){node->hostname, is_second ? NO_ID : node->id},
                   &node->row))
         return false;
-    leave_own_node_to_hash(registration);
     if (is_second) {
-        registration->sources[node->row].is_in_hash = true;
         registration->job->has_second_name = true;
         registration->job->row_of_second_name = node->row;
     }
-    return true;
+    return leave_own_node_to_hash(registration) &&
+           (!is_second || leave_to_hash(registration, node->row));
 }
 
 bool derive_node_data(struct registration *registration)

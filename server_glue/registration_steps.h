@@ -35,9 +35,9 @@ struct registration {
     char *node_list;              /* of those with ranks */
     struct mapped_node *nodes;
     uint32_t node_count, nodes_with_ranks, mapped_ranks;
-    uint32_t own_node;    /* its place in the maps, or NO_ID if the job runs elsewhere */
-    uint32_t own_id;      /* as a lone key gives it, or NO_ID */
-    pmix_rank_t own_rank; /* one that runs on this node, or PMIX_RANK_INVALID */
+    uint32_t own_node;     /* its place in the maps, or NO_ID if the job runs elsewhere */
+    uint32_t own_id;       /* as a lone key gives it, or NO_ID */
+    const char *own_peers; /* as the host gives them besides the maps, or NULL */
     size_t node_arrays;
     struct node_source *sources;
 
@@ -55,6 +55,11 @@ static inline bool unusual(struct registration *registration, const char *obstac
     return false;
 }
 
+static inline bool has_maps(const struct registration *registration)
+{
+    return registration->node_count != 0;
+}
+
 /* hash is given these once all steps have passed. */
 bool pass_to_hash(struct registration *registration, const pmix_info_t *info);
 
@@ -68,7 +73,9 @@ bool derive_rank_data(struct registration *registration);
 
 bool take_node_array(struct registration *registration, const pmix_info_t *array);
 void note_own_ranks(struct registration *registration, const pmix_info_t *info);
-bool take_lone_node_key(struct registration *registration, const pmix_info_t *info);
+
+/* For a lone key of a node. */
+bool add_own_node(struct registration *registration);
 
 /* The first is for the nodes in the segment, and needs the columns. The second is for the others.
  */

@@ -51,7 +51,7 @@ def faults_without_fallback(job: Job, folder: Path, log: list[str]) -> Iterator[
         counts = re.findall(rf"shmstore: {re.escape(proc)}: (\d+) gets were direct", "\n".join(log))
         if not counts or any((count != "0") != (run == "direct") for count in counts):
             yield f"{proc} reported {counts} direct gets in the {run} run."
-    if job.nodes > 1 and sum(f"job job {DIRECTLY}" in line for line in log) < job.nodes:
+    if sum(f"job job {DIRECTLY}" in line for line in log) < job.nodes:
         yield f"Some server of the {run} run did not register the job directly."
     for line in log:
         if not ("gets were direct" in line or DIRECTLY in line

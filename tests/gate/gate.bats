@@ -92,9 +92,21 @@ falls_back() {
     is_right_under_hash names flux
 }
 
+@test "gate: a job of one node, without maps, or with nodes that have only ids, is registered directly" {
+    is_registered directly session keys one-node
+    is_registered directly empty nothing
+    for form in no-maps one-map ids-only; do
+        is_registered directly names "$form"
+    done
+    is_right_under_hash names no-maps
+    is_right_under_hash names one-map
+}
+
 @test "gate: a registration that contradicts itself goes through hash, and is served all the same" {
     is_registered "through hash, because of maps that do not give this node its ranks" names unknown
-    is_registered "through hash, because of a rank's data" node-ids through-hash
+    PMIX_MCA_gds_shmstore_log=$PWD/jobs.log \
+        is_registered "through hash, because of a rank's data" node-ids through-hash
+    jq -e '.registration == "hash"' jobs.log
 }
 
 @test "gate: aliases merge, the first of a repeated key stands, and the host's numbers stay exact" {

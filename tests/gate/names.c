@@ -6,6 +6,7 @@
 #include "tests/gate/host.h"
 
 #define NAMED(hostname) info_of(PMIX_HOSTNAME, TEXT(hostname))
+#define NUMBERED(id) info_of(PMIX_NODEID, NUMBER(id))
 #define MAPS(nodes, ranks) info_of(PMIX_NODE_MAP, TEXT(nodes)), info_of(PMIX_PROC_MAP, TEXT(ranks))
 
 static char *other_node(void)
@@ -23,7 +24,7 @@ static void check_names(void)
     expect(3, PMIX_LOCAL_RANK, NO_INFOS, (pmix_value_t){PMIX_UINT16, .data.uint16 = 1});
     if (variant_is("no-ranks")) {
         expect_of_node(NAMED("idle"), PMIX_LOCAL_SIZE, NUMBER(0));
-        expect_of_node(info_of(PMIX_NODEID, NUMBER(2)), PMIX_LOCAL_PEERS, TEXT("2,3"));
+        expect_of_node(NUMBERED(2), PMIX_LOCAL_PEERS, TEXT("2,3"));
         expect(PMIX_RANK_WILDCARD, PMIX_NODE_LIST, NO_INFOS, TEXT("node0,node1"));
     } else if (variant_is("job-array")) {
         expect_of_node(NAMED("node1-ib"), "key", NUMBER(1));
@@ -31,6 +32,11 @@ static void check_names(void)
     } else if (variant_is("renamed")) {
         expect(PMIX_RANK_WILDCARD, PMIX_NODE_SIZE, NO_INFOS, NUMBER(7));
         expect_of_node(NAMED("mine"), PMIX_LOCAL_PEERS, TEXT("0,1"));
+    } else if (variant_is("ids-only")) {
+        expect_of_node(NAMED("node0"), "key", NUMBER(0));
+        expect_of_node(NAMED("node1"), "key", NUMBER(1));
+        expect_of_node(NUMBERED(1), "key", NUMBER(1));
+        expect_of_node(NUMBERED(1), PMIX_LOCAL_PEERS, TEXT("2,3"));
     }
 }
 
@@ -51,6 +57,33 @@ static void fetch_in_child(void)
         errx(1, "a forked child does not find its local rank");
 }
 
+static pmix_info_t node_with_peers(char *hostname, char *peers, pmix_rank_t leader)
+{
+    return array_of(PMIX_NODE_INFO_ARRAY,
+                    INFOS(NAMED(hostname), info_of(PMIX_LOCAL_PEERS, TEXT(peers)),
+                          info_of(PMIX_LOCALLDR, RANK(leader))));
+}
+
+static pmix_info_t second_rank_of_node(pmix_rank_t rank)
+{
+    return array_of(PMIX_PROC_DATA,
+                    INFOS(info_of(PMIX_RANK, RANK(rank)),
+                          info_of(PMIX_LOCAL_RANK, (pmix_value_t){PMIX_UINT16, .data.uint16 = 1})));
+}
+
+static pmix_info_t node_without_name(uint32_t id)
+{
+    return array_of(PMIX_NODE_INFO_ARRAY, INFOS(NUMBERED(id), info_of("key", NUMBER(id))));
+}
+
+/* The arrays tell what the maps would. `first` is a further value. */
+static void register_arrays(pmix_info_t first)
+{
+    register_again(INFOS(first, info_of(PMIX_JOB_SIZE, NUMBER(4)),
+                         node_with_peers("node0", "0,1", 0), node_with_peers("node1", "2,3", 2),
+                         second_rank_of_node(1), second_rank_of_node(3)));
+}
+
 static void register_names(void)
 {
     pmix_info_t size = info_of(PMIX_JOB_SIZE, NUMBER(4)),
@@ -65,8 +98,14 @@ static void register_names(void)
     } else if (variant_is("flux")) {
         register_again(INFOS(peers, MAPS("mine,node1", "0,1;2,3"), size));
     } else if (variant_is("renamed")) {
-        register_again(INFOS(info_of(PMIX_NODEID, NUMBER(0)), node_size,
-                             MAPS("mine,node1", "0,1;2,3"), peers));
+        register_again(INFOS(NUMBERED(0), node_size, MAPS("mine,node1", "0,1;2,3"), peers));
+    } else if (variant_is("ids-only")) {
+        register_again(
+            INFOS(node_without_name(1), node_without_name(0), MAPS("node0,node1", "0,1;2,3")));
+    } else if (variant_is("no-maps")) {
+        register_arrays(node_size);
+    } else if (variant_is("one-map")) {
+        register_arrays(info_of(PMIX_NODE_MAP, TEXT("node0,node1")));
     } else if (variant_is("job-array")) {
         pmix_info_t node[] = {NAMED("node1"), info_of(PMIX_HOSTNAME_ALIASES, TEXT("node1-ib")),
                               info_of("key", NUMBER(1))},
