@@ -32,6 +32,8 @@ NAMINGS: tuple[tuple[str, list[str], list[str]], ...] = (
     ("orte", ["renamed", "domains"], ["keep-fqdn"]),
     ("arrays", ["domains", "reversed"], []),
     ("lone", ["job-array"], []),
+    ("arrays", ["no-maps"], []),
+    ("arrays", ["no-maps", "reversed", "domains"], []),
 )
 
 

@@ -77,6 +77,6 @@ load passes
 }
 
 # bats test_tags=sweep
-@test "differential: names with a domain, which is cut off or kept, and the job's keys in an array" {
-    passes names {2..9}
+@test "differential: names with a domain, which is cut off or kept, the job's keys in an array, and no maps" {
+    passes names {2..11}
 }

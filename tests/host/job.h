@@ -28,6 +28,7 @@ enum job_quirk {
     JOB_RENAMED = 128,   /* The server of node1 runs on a host called host1. */
     JOB_DOMAINS = 256,   /* All names have a domain: node1 is node1.rack1. */
     JOB_IN_ARRAY = 512,  /* The job's keys and maps come in a PMIX_JOB_INFO_ARRAY. */
+    JOB_NO_MAPS = 1024,  /* There are no maps, so the host itself lists and counts the nodes. */
 };
 
 enum {

@@ -28,6 +28,14 @@ static void *add_session_keys(void *list, const struct job *job)
     return list;
 }
 
+static void add_node_list(void *list, const struct job *job)
+{
+    char *nodes = list_nodes(job);
+    add_u32(list, PMIX_NUM_NODES, job_node_count(job));
+    add_text(list, PMIX_NODE_LIST, "%s", nodes);
+    free(nodes);
+}
+
 static void add_job_keys(void *list, const struct job *job)
 {
     add_text(list, PMIX_JOBID, "%s", job->nspace);
@@ -41,7 +49,10 @@ static void add_job_keys(void *list, const struct job *job)
         add_u32(list, PMIX_NUM_NODES, job_node_count(job) + 1);
         add_text(list, PMIX_NODE_LIST, "the host's list");
     }
-    add_maps(list, job, PMIX_REGEX);
+    if (job->quirks & JOB_NO_MAPS)
+        add_node_list(list, job);
+    else
+        add_maps(list, job, PMIX_REGEX);
     if (job->parent.nspace[0])
         MUST(PMIx_Info_list_add(list, PMIX_PARENT_ID, &job->parent, PMIX_PROC));
 }

@@ -22,7 +22,7 @@ static const char usage[] =
     "                    or as orte, prrte or slurm does (launchers.h)\n"
     "  --login-node      add a server without ranks, as node0\n"
     "  --quirk QUIRK     sparse, colliding, aliases, odd-ids, reversed, minimal,\n"
-    "                    large-apps, renamed, domains or job-array (job.h)\n"
+    "                    large-apps, renamed, domains, job-array or no-maps (job.h)\n"
     "  --nspace NAME     the job's namespace (job)\n"
     "  --uid N           run ranks and tools with this user and group id; needs root\n"
     "  --tool COMMAND    also run this shell command on each node, not as a rank\n"
@@ -64,8 +64,9 @@ static enum job_style parse_style(const char *text)
 
 static enum job_quirk parse_quirk(const char *text)
 {
-    static const char *const names[] = {"sparse",  "colliding",  "aliases", "odd-ids", "reversed",
-                                        "minimal", "large-apps", "renamed", "domains", "job-array"};
+    static const char *const names[] = {"sparse",   "colliding", "aliases",    "odd-ids",
+                                        "reversed", "minimal",   "large-apps", "renamed",
+                                        "domains",  "job-array", "no-maps"};
     for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++)
         if (strcmp(text, names[bit]) == 0)
             return 1 << bit;
