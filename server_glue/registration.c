@@ -229,11 +229,18 @@ static pmix_status_t fill_hash(const struct registration *registration)
     return status;
 }
 
-/* A launcher registers a tool's namespace without ranks, nodes or readers. */
+enum {
+    FEW_RANKS = 8 /* hash holds so many in less memory than a segment does */
+};
+
+/* A daemon may keep thousands of tiny jobs that no rank here reads: those of other nodes, and
+ * tools, which PRRTE registers as one local rank without maps. */
 static bool needs_segment(const struct registration *registration)
 {
-    return registration->job->local_size != 0 || has_maps(registration) ||
-           registration->has_rank_data || registration->node_arrays != 0;
+    size_t local_size = registration->job->local_size;
+    bool is_tool = local_size == 1 && !has_maps(registration);
+    return (local_size != 0 && !is_tool) || registration->node_count > 1 ||
+           registration->ranks > FEW_RANKS;
 }
 
 pmix_status_t register_into_segment(struct job *job, pmix_info_t info[], size_t count)

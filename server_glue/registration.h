@@ -7,7 +7,7 @@
 #include "server_glue/job.h"
 
 /* Returns PMIX_ERR_TAKE_NEXT_OPTION if hash has to take the whole registration. That is so for a
- * tool's namespace, for unusual input, and after a failure; hash has then been given nothing. */
+ * tiny job without readers, for unusual input, and after a failure. hash has then got nothing. */
 pmix_status_t register_into_segment(struct job *job, pmix_info_t info[], size_t count);
 
 #endif

@@ -102,6 +102,13 @@ falls_back() {
     is_right_under_hash names one-map
 }
 
+@test "gate: a tiny job gets a segment only where it has ranks, and changes its session either way" {
+    is_registered directly session keys tiny
+    [[ $output == *"job second is registered directly"* ]]
+    is_registered directly session keys tiny elsewhere
+    [[ $output != *"job second"* ]]
+}
+
 @test "gate: a registration that contradicts itself goes through hash, and is served all the same" {
     is_registered "through hash, because of maps that do not give this node its ranks" names unknown
     PMIX_MCA_gds_shmstore_log=$PWD/jobs.log \

@@ -97,11 +97,11 @@ static void change_session(void)
     start_early_rank();
     pmix_info_t change[] = {SESSION(1, 108), info_of(PMIX_CLUSTER_ID, TEXT("added"))};
     pmix_info_t array = array_of(PMIX_SESSION_INFO_ARRAY, change, COUNT(change));
-    uint32_t first_node = variant_has("elsewhere");
+    uint32_t first_node = variant_has("elsewhere"), nodes = variant_has("tiny") ? 1 : 2;
     if (variant_is("keys"))
-        register_job("second", first_node, 2, change, COUNT(change));
+        register_job("second", first_node, nodes, change, COUNT(change));
     else if (variant_is("array"))
-        register_job("second", first_node, 2, &array, 1);
+        register_job("second", first_node, nodes, &array, 1);
     else if (variant_is("store"))
         MUST(PMIx_Store_internal(&(pmix_proc_t){"second", PMIX_RANK_WILDCARD}, array.key,
                                  &array.value));
