@@ -35,6 +35,7 @@ struct job {
     bool needs_whole_reply;     /* it has job data that no segment can hold */
     pmix_list_t short_reply;    /* the job data that a rank's own hash needs beside the segment */
     bool short_reply_outdated;
+    bool has_derived_values; /* a direct registration has given hash some, from the maps */
     bool has_puts, has_stored_fence;
 
     size_t local_size;       /* libpmix lowers its own count for each rank that ends unfinalized */

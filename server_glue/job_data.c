@@ -115,14 +115,16 @@ static void publish_earlier_puts(struct job *job)
             publish_puts(job, rank, PMIX_REMOTE, TABLE_REMOTE);
 }
 
+/* hash cannot pack a job that has no value. libpmix adds this one, but only as a rank connects. */
+static void complete_job_data(struct job *job)
+{
+    pmix_status_t status = hash_store_version(job->nspace);
+    if (status != PMIX_SUCCESS)
+        give_up_for_status(job, "completing the job's data", status);
+}
+
 static void publish_from_hash(struct job *job)
 {
-    /* The host may have registered no value at all. */
-    pmix_status_t status = job->local_size != 0 ? hash_store_version(job->nspace) : PMIX_SUCCESS;
-    if (status != PMIX_SUCCESS) {
-        give_up_for_status(job, "completing the job's data", status);
-        return;
-    }
     job_create_segment(job);
     publish_job_data(job);
     publish_earlier_puts(job);
@@ -130,6 +132,9 @@ static void publish_from_hash(struct job *job)
 
 void publish_job(struct job *job)
 {
+    bool is_first_reader = job->state == JOB_IN_HASH || job->state == JOB_DEFERRED;
+    if (is_first_reader && job->local_size != 0 && !job->has_derived_values)
+        complete_job_data(job);
     if (job->state == JOB_IN_HASH)
         publish_from_hash(job);
     if (job->state != JOB_DEFERRED)

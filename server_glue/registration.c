@@ -214,12 +214,12 @@ static bool copy_local_ranks(const struct registration *registration)
 static pmix_status_t fill_hash(const struct registration *registration)
 {
     struct job *job = registration->job;
-    pmix_status_t status =
-        hash->cache_job_info((struct pmix_namespace_t *)job->nspace, registration->for_hash,
-                             registration->for_hash_count);
-    /* hash adds the server's version only after some kinds of value. */
-    if (status == PMIX_SUCCESS)
-        status = hash_store_version(job->nspace);
+    /* Given no value at all, hash would not add the server's own, as it does after the maps. */
+    pmix_info_t stand_in = {PMIX_NUM_NODES,
+                            .value = {PMIX_UINT32, .data.uint32 = registration->nodes_with_ranks}};
+    pmix_status_t status = hash->cache_job_info(
+        (struct pmix_namespace_t *)job->nspace, registration->for_hash ?: &stand_in,
+        registration->for_hash_count ?: has_maps(registration));
     if (status == PMIX_SUCCESS)
         status = store_derived_node_data(registration);
     if (status == PMIX_SUCCESS && has_maps(registration))
@@ -251,6 +251,7 @@ pmix_status_t register_into_segment(struct job *job, pmix_info_t info[], size_t 
     if (for_each_value(&registration, survey) && read_maps(&registration) &&
         needs_segment(&registration) && fill_segment(&registration)) {
         status = fill_hash(&registration);
+        job->has_derived_values = has_maps(&registration);
         job->is_registered_directly = true;
         say_if_verbose("job %s " MESSAGE_REGISTERED " directly", job->nspace->nspace);
     } else {
