@@ -11,7 +11,8 @@ setup() {
 job_says() {
     run -0 env "$@" PMIX_MCA_gds_base_verbose=1 \
         "$BUILD/tests/host/launch" --ranks 1 -- "$BUILD/tests/host/hello" collect
-    output="$(grep -o 'shmstore: .*' <<<"$output" | grep -v 'components_\|mca: base\|registered')"
+    output="$(grep -o 'shmstore: .*' <<<"$output" | grep -v 'components_\|mca: base' |
+        grep -vxF 'shmstore: job job is registered directly')"
 }
 
 @test "parameters: pmix_info lists each with its help" {
@@ -51,10 +52,9 @@ job_says() {
     PMIX_MCA_gds_shmstore_verbose=on run -0 --separate-stderr \
         "$BUILD/tests/host/launch" --ranks 1 -- "$BUILD/tests/host/hello" collect
     # shellcheck disable=SC2154 # `run` sets it
-    local said=("${stderr_lines[@]}")
-    [ "${#said[@]}" = 2 ]
-    [ "${said[0]}" = "shmstore: job job is registered directly" ]
-    [[ "${said[1]}" =~ ^shmstore:\ job:0:\ [1-9][0-9]*\ gets\ were\ direct,\ 0\ went\ to\ libpmix$ ]]
+    [ "${#stderr_lines[@]}" = 2 ]
+    [ "${stderr_lines[0]}" = "shmstore: job job is registered directly" ]
+    [[ "${stderr_lines[1]}" =~ ^shmstore:\ job:0:\ [1-9][0-9]*\ gets\ were\ direct,\ 0\ went\ to\ libpmix$ ]]
 }
 
 @test "parameters: enable switches a server on, and PMIX_MCA_gds=hash switches it off again" {
