@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "adapter/hash.h"
+#include "adapter/server_hash.h"
 
 enum {
     MAX_STORES = 4 /* no release has more than two */

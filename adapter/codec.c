@@ -1,8 +1,5 @@
 #include "adapter/codec.h"
 
-#include "src/mca/bfrops/base/base.h"
-#include "src/mca/pcompress/pcompress.h"
-
 #include "adapter/kval.h"
 
 #define SIZE_OF(member) sizeof(((pmix_value_t *)NULL)->data.member)
@@ -22,28 +19,9 @@ size_t integer_size(uint32_t type)
     return type < sizeof(sizes) ? sizes[type] : 0;
 }
 
-enum {
-    COMMON_PACKER = 41
-};
-
-/* The packer of PMIx 4.1 is named "v41". */
-static uint32_t number_of(const pmix_bfrops_base_active_module_t *packer)
-{
-    return strtoul(packer->component->base.pmix_mca_component_name + 1, NULL, 10);
-}
-
-static const pmix_bfrops_module_t *find_packer(uint32_t number)
-{
-    pmix_bfrops_base_active_module_t *active;
-    PMIX_LIST_FOREACH(active, &pmix_bfrops_globals.actives, pmix_bfrops_base_active_module_t)
-        if (number_of(active) == number)
-            return active->module;
-    return NULL;
-}
-
 /* Trying to pack would not do, since a packer prints the types that it lacks. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static bool can_pack(const pmix_bfrops_module_t *packer, const pmix_value_t *value)
+static bool can_pack(const struct packer *packer, const pmix_value_t *value)
 {
     const pmix_data_array_t *array = value->type == PMIX_DATA_ARRAY ? value->data.darray : NULL;
     pmix_data_type_t type = array != NULL ? array->type : value->type;
@@ -53,17 +31,18 @@ static bool can_pack(const pmix_bfrops_module_t *packer, const pmix_value_t *val
         if (!can_pack(packer, type == PMIX_INFO ? &((pmix_info_t *)array->array)[i].value
                                                 : &((pmix_value_t *)array->array)[i]))
             return false;
-    return type == PMIX_UNDEF || packer->data_type_string(type) != NULL;
+    return type == PMIX_UNDEF || packer->type_name(type) != NULL;
 }
 
-/* libpmix lists its newest packer first. */
-static uint32_t packer_for(const pmix_value_t *value)
+static struct packer packer_for(const pmix_value_t *value)
 {
-    const pmix_bfrops_module_t *common = find_packer(COMMON_PACKER);
-    return common != NULL && can_pack(common, value)
-               ? COMMON_PACKER
-               : number_of((pmix_bfrops_base_active_module_t *)pmix_list_get_first(
-                     &pmix_bfrops_globals.actives));
+    static const uint32_t oldest_first[] = {COMMON_PACKER, PACKER_SINCE_4_1};
+    struct packer packer;
+    for (size_t i = 0; i < sizeof(oldest_first) / sizeof(*oldest_first); i++)
+        if (find_packer(oldest_first[i], &packer) && can_pack(&packer, value))
+            return packer;
+    find_packer(NEWEST_PACKER, &packer);
+    return packer;
 }
 
 pmix_status_t encode_value(const pmix_value_t *value, struct encoded *encoded)
@@ -81,12 +60,13 @@ pmix_status_t encode_value(const pmix_value_t *value, struct encoded *encoded)
         data = value->data.string;
         size = data != NULL ? strlen(data) + 1 : 0;
     } else if (size == 0) {
-        pmix_buffer_t buffer = {.type = PMIX_BFROP_BUFFER_NON_DESC};
-        uint32_t packer = packer_for(value);
-        status = find_packer(packer)->pack(&buffer, value, 1, PMIX_VALUE);
-        data = encoded->allocated = buffer.base_ptr;
-        size = buffer.bytes_used;
-        tag |= TAG_PACKED | packer << TAG_PACKER_SHIFT;
+        pmix_buffer_t buffer;
+        struct packer packer = packer_for(value);
+        borrow_buffer(&buffer, BUFFER_WITHOUT_TYPES, NULL, 0);
+        status = packer.pack(&buffer, value, 1, PMIX_VALUE);
+        data = encoded->allocated = contents_of(&buffer)->base_ptr;
+        size = contents_of(&buffer)->bytes_used;
+        tag |= TAG_PACKED | packer.number << TAG_PACKER_SHIFT;
     }
     encoded->bytes = (struct ds_bytes){data, (uint32_t)size, tag};
     if (status == PMIX_SUCCESS && size > UINT32_MAX)
@@ -140,14 +120,14 @@ bool encodes_as(const pmix_value_t *value, struct ds_bytes bytes)
 
 static pmix_status_t unpack_value(struct ds_bytes bytes, pmix_value_t *value)
 {
-    pmix_buffer_t buffer = borrowed_buffer(bytes.data, bytes.size);
-    buffer.type = PMIX_BFROP_BUFFER_NON_DESC;
-    int32_t count = 1;
-    const pmix_bfrops_module_t *packer = find_packer(bytes.tag >> TAG_PACKER_SHIFT);
+    struct packer packer;
     pmix_data_type_t type = type_in_tag(bytes.tag);
-    if (packer == NULL || (type != PMIX_UNDEF && packer->data_type_string(type) == NULL))
+    if (!find_packer(bytes.tag >> TAG_PACKER_SHIFT, &packer) ||
+        (type != PMIX_UNDEF && packer.type_name(type) == NULL))
         return PMIX_ERR_UNKNOWN_DATA_TYPE;
-    pmix_status_t status = packer->unpack(&buffer, value, &count, PMIX_VALUE);
+    pmix_buffer_t buffer;
+    borrow_buffer(&buffer, BUFFER_WITHOUT_TYPES, bytes.data, bytes.size);
+    pmix_status_t status = packer.unpack(&buffer, value, &(int32_t){1}, PMIX_VALUE);
     if (status != PMIX_SUCCESS)
         value->type = PMIX_UNDEF; /* half-built, it is safer leaked than released */
     return status;
@@ -203,8 +183,7 @@ bool decode_text(struct ds_bytes bytes, const char **text)
 
 pmix_status_t expand_string(pmix_value_t *value)
 {
-    char *text = NULL;
-    pmix_compress.decompress_string(&text, (uint8_t *)value->data.bo.bytes, value->data.bo.size);
+    char *text = decompress_string(value->data.bo);
     free(value->data.bo.bytes);
     *value = (pmix_value_t){.type = PMIX_STRING, .data.string = text};
     return text != NULL ? PMIX_SUCCESS : PMIX_ERR_NOMEM;

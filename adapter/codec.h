@@ -2,15 +2,17 @@
  * as they are in memory, tagged with their type. libpmix packs the rest, as it does to send them,
  * so floating-point numbers are rounded as they are under hash.
  *
- * A rank may have another release than its server. So values are packed by the packer of PMIx 4.1,
+ * A rank may have another release than its server. So values are packed by the packer of PMIx 3,
  * which every release has. A type that is newer needs a newer packer, whose number is in the tag.
  * A rank that lacks that packer cannot decode the value, and asks its server as under hash. */
 #ifndef ADAPTER_CODEC_H
 #define ADAPTER_CODEC_H
 
-#include "adapter/libpmix.h"
+#include "adapter/standard.h"
 #include "dstore/lookup.h"
 
+#define COMMON_PACKER 3
+#define PACKER_SINCE_4_1 41            /* releases disagree on what that of 4.0 writes */
 #define TAG_PACKED (UINT32_C(1) << 16) /* beside the type */
 #define TAG_PACKER_SHIFT 17
 

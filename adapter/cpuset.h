@@ -2,8 +2,9 @@
 #ifndef ADAPTER_CPUSET_H
 #define ADAPTER_CPUSET_H
 
-#include <hwloc.h>
 #include <stdbool.h>
+
+#include "adapter/hwloc.h"
 
 /* `resource` is "cpus" or "mems". Fails where hwloc's answer is not certain. */
 bool read_cpuset(const char *resource, hwloc_bitmap_t allowed);

@@ -113,7 +113,9 @@ static void on_value(const char *key, struct ds_bytes bytes, void *context)
 static bool on_packed_value(const char *key, struct wire *wire, void *context)
 {
     struct fence *fence = context;
-    pmix_buffer_t buffer = borrowed_buffer(wire->next, wire->end - wire->next);
+    pmix_buffer_t buffer;
+    borrow_buffer(&buffer, pmix_globals.mypeer->nptr->compat.type, wire->next,
+                  wire->end - wire->next);
     pmix_value_t value = {PMIX_UNDEF};
     pmix_kval_t pair;
     pmix_status_t status;

@@ -71,7 +71,7 @@ static bool restore_own_value(const struct gate *gate, pmix_rank_t rank, const c
                                        (pmix_value_t *)value) == PMIX_SUCCESS;
 }
 
-static bool copy_value(const struct copy *copy, const struct ds_entry *entry)
+static bool copy_to_rank(const struct copy *copy, const struct ds_entry *entry)
 {
     const struct gate *gate = copy->gate;
     pmix_rank_t rank = entry->table == TABLE_JOB ? PMIX_RANK_WILDCARD : entry->row;
@@ -126,10 +126,10 @@ static bool copy_entry(const struct ds_entry *entry, void *context)
     const struct copy *copy = context;
     if (copy->key != NULL && strcmp(copy->key, entry->key.text) != 0)
         return true;
-    if (entry->table == TABLE_SESSION)
-        return copy_session_value(copy, entry);
+    if (entry->table == TABLE_SESSION) /* or else hash has the session among the job's values */
+        return HASH_FILES_KEYS_BY_REALM ? copy_session_value(copy, entry) : true;
     if (entry->table != TABLE_APP)
-        return copy_value(copy, entry);
+        return copy_to_rank(copy, entry);
     uint32_t app = app_in_row(copy->segment, entry->row);
     return app != NO_ID ? copy_in_array(copy->gate, app, entry) : true;
 }
@@ -174,7 +174,7 @@ static bool append_unless_identity(const struct ds_entry *entry, void *pairs)
 /* A hash that cuts the domain off again then has the whole name as an alias. */
 static bool restore_whole_name(struct ds_segment segment, pmix_list_t *names)
 {
-    pmix_kval_t *name = find_kval(names, PMIX_HOSTNAME);
+    struct pair *name = find_pair(names, PMIX_HOSTNAME);
     struct ds_bytes whole;
     if (name == NULL || ds_lookup(segment, TABLE_INDEX, INDEX_WHOLE_NAMES, name->value->data.string,
                                   &whole) != DS_FOUND)
@@ -182,8 +182,7 @@ static bool restore_whole_name(struct ds_segment segment, pmix_list_t *names)
     struct hostname room;
     if (strcmp(filed_hostname(whole.data, &room), name->value->data.string) != 0)
         return true;
-    pmix_list_remove_item(names, &name->super);
-    PMIX_RELEASE(name);
+    delete_pair(names, name);
     return append_decoded(names, PMIX_HOSTNAME, whole) == PMIX_SUCCESS;
 }
 
@@ -194,7 +193,7 @@ static bool copy_node(struct gate *gate, struct ds_segment segment, uint32_t row
     SCOPED_KVALS(pairs);
     if (!ds_walk_row(segment, TABLE_INDEX, INDEX_FIRST_NODE + row, append_entry, &pairs))
         return false;
-    if (pmix_list_is_empty(&pairs))
+    if (last_pair(&pairs) == NULL)
         return true;
     if (!restore_whole_name(segment, &pairs))
         return false;
@@ -319,14 +318,14 @@ static bool copy_for_realms(struct copy copy, const struct fetch *request)
         return true;
     if (!copy_row(copy, TABLE_SESSION, 0))
         return false;
-    if (PMIX_RANK_IS_VALID(request->proc->rank)) /* hash then looks at no node and no app */
+    if (rank_is_valid(request->proc->rank) && FETCH_OF_RANK_SKIPS_REALMS)
         return true;
     if (!is_in_server(copy.gate) && !copy_table(copy, TABLE_APP))
         return false;
     if (implied != REALM_NODE && !fetch_has_directive(request, PMIX_NODE_INFO))
         return true;
     return copy_named_node(copy.gate, copy.segment, request->qualifiers, request->count,
-                           copy.key != NULL ? pmix_globals.hostname : NULL);
+                           copy.key != NULL ? own_hostname() : NULL);
 }
 
 bool gate_before_fetch(struct gate *gate, struct ds_segment segment, const struct fetch *request)
@@ -364,7 +363,7 @@ bool gate_before_store(struct gate *gate, struct ds_segment segment, pmix_rank_t
         return gate_copy_rank_data(gate, segment, unit.rank);
     case UNIT_NODE:
         return unit.is_array ? copy_nodes_of_array(gate, segment, value)
-                             : copy_named_node(gate, segment, NULL, 0, pmix_globals.hostname);
+                             : copy_named_node(gate, segment, NULL, 0, own_hostname());
     default: /* hash has the job's values, its apps and its session from the start */
         return true;
     }

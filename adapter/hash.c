@@ -1,14 +1,11 @@
 #include "adapter/hash.h"
 
+#include <pthread.h>
+
 #include "adapter/codec.h"
 #include "adapter/kval.h"
 #include "adapter/selection.h"
 
-static pmix_gds_base_module_t original;
-pmix_gds_base_module_t *const hash = &original;
-static const struct hooks *hooks;
-
-static pmix_gds_base_module_t *wrapped;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 int hash_lock(void)
@@ -25,62 +22,23 @@ void hash_unlock(const int *unused)
 bool asks_for_shmstore(const pmix_info_t info[], size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (PMIX_CHECK_KEY(&info[i], PMIX_GDS_MODULE))
+        if (HAS_KEY(&info[i], PMIX_GDS_MODULE))
             return names_shmstore(info[i].value.data.string) ||
                    is_offer_of_shmstore(info[i].value.data.string);
     return false;
-}
-
-/* hash may be a plugin itself, so no symbol leads to it. */
-pmix_gds_base_module_t *hash_module(void)
-{
-    pmix_mca_base_module_t *module = NULL;
-    pmix_mca_base_component_list_item_t *item;
-    int priority;
-    PMIX_LIST_FOREACH(item, &pmix_gds_base_framework.framework_components,
-                      pmix_mca_base_component_list_item_t)
-        if (strcmp(item->cli_component->pmix_mca_component_name, "hash") == 0)
-            item->cli_component->pmix_mca_query_component(&module, &priority);
-    return (pmix_gds_base_module_t *)module;
-}
-
-#if LIBPMIX_SERIES >= 700
-#define WITH_REALM(argument) argument,
-#else
-#define WITH_REALM(argument)
-#endif
-#if LIBPMIX_RELEASE >= 50007
-#define WITH_PEER(argument) argument,
-#else
-#define WITH_PEER(argument)
-#endif
-
-static pmix_status_t on_fetch(WITH_PEER(struct pmix_peer_t *peer) const pmix_proc_t *proc,
-                              pmix_scope_t scope, bool copy, const char *key, pmix_info_t info[],
-                              size_t count, WITH_REALM(pmix_realm_t realm) pmix_list_t *found)
-{
-    return hooks->fetch(&(struct fetch){WITH_PEER(.peer = peer).proc = proc, .scope = scope,
-                                        .copy = copy, .key = key, .qualifiers = info,
-                                        .count = count, WITH_REALM(.realm = realm).found = found});
-}
-
-pmix_status_t hash_fetch(const struct fetch *request)
-{
-    return original.fetch(WITH_PEER(request->peer) request->proc, request->scope, request->copy,
-                          request->key, request->qualifiers, request->count,
-                          WITH_REALM(request->realm) request->found);
 }
 
 pmix_status_t hash_fetch_key(const char *nspace, pmix_rank_t rank, pmix_scope_t scope,
                              const char *key, pmix_list_t *found)
 {
     pmix_proc_t proc;
-    PMIX_LOAD_PROCID(&proc, nspace, rank);
-    return hash_fetch(&(struct fetch){.peer = (struct pmix_peer_t *)pmix_globals.mypeer,
+    load_proc(&proc, nspace, rank);
+    return hash_fetch(&(struct fetch){.peer = own_peer(),
                                       .proc = &proc,
                                       .key = key,
                                       .scope = scope,
-                                      WITH_REALM(.realm = PMIX_REALM_JOB).found = found});
+                                      .realm = FETCH_REALM_JOB,
+                                      .found = found});
 }
 
 uint32_t hash_job_size(const char *nspace)
@@ -95,20 +53,20 @@ pmix_status_t hash_fetch_in_realm(const char *nspace, enum realm realm, const pm
                                   const char *key, pmix_list_t *found)
 {
     static const struct {
-        int number;
+        enum fetch_realm number;
         const char *directive;
     } realms[] = {
-        [REALM_SESSION] = {WITH_REALM(PMIX_REALM_SESSION).directive = PMIX_SESSION_INFO},
-        [REALM_APP] = {WITH_REALM(PMIX_REALM_APP).directive = PMIX_APP_INFO},
-        [REALM_NODE] = {WITH_REALM(PMIX_REALM_NODE).directive = PMIX_NODE_INFO},
+        [REALM_SESSION] = {FETCH_REALM_SESSION, PMIX_SESSION_INFO},
+        [REALM_APP] = {FETCH_REALM_APP, PMIX_APP_INFO},
+        [REALM_NODE] = {FETCH_REALM_NODE, PMIX_NODE_INFO},
     };
     pmix_proc_t proc;
     pmix_info_t directives[2] = {{.value = {PMIX_BOOL, .data.flag = true}}};
-    PMIX_LOAD_PROCID(&proc, nspace, PMIX_RANK_UNDEF);
-    PMIX_LOAD_KEY(directives->key, realms[realm].directive);
+    load_proc(&proc, nspace, PMIX_RANK_UNDEF);
+    load_key(directives, realms[realm].directive);
     if (member != NULL)
         directives[1] = *member;
-    return hash_fetch(&(struct fetch){.peer = (struct pmix_peer_t *)pmix_globals.mypeer,
+    return hash_fetch(&(struct fetch){.peer = own_peer(),
                                       .proc = &proc,
                                       .key = key,
                                       .qualifiers = directives,
@@ -117,28 +75,61 @@ pmix_status_t hash_fetch_in_realm(const char *nspace, enum realm realm, const pm
                                       .found = found});
 }
 
+static pmix_status_t store_copy(const pmix_proc_t *proc, pmix_scope_t scope, const char *key,
+                                const pmix_value_t *value)
+{
+    SCOPED_KVALS(pairs);
+    pmix_value_t *copy = append_kval(&pairs, key);
+    pmix_status_t status = copy != NULL ? copy_value(copy, value) : PMIX_ERR_NOMEM;
+    if (status != PMIX_SUCCESS)
+        return status;
+    struct pair *pair = last_pair(&pairs);
+    remove_pair(&pairs, pair); /* hash puts it into a list of its own */
+    status = hash_store_kval(proc, scope, kval_of(pair));
+    release_pair(pair);
+    return status;
+}
+
 pmix_status_t hash_store(const char *nspace, pmix_rank_t rank, pmix_scope_t scope, const char *key,
                          pmix_value_t *value)
 {
     pmix_proc_t proc;
-    PMIX_LOAD_PROCID(&proc, nspace, rank);
-    return original.store(&proc, scope, &(pmix_kval_t){.key = (char *)key, .value = value});
+    load_proc(&proc, nspace, rank);
+    if (HASH_KEEPS_STORED_PAIR)
+        return store_copy(&proc, scope, key, value);
+    struct borrowed_pair borrowed = {.pair = {(char *)key, value}};
+    return hash_store_kval(&proc, scope, kval_of(&borrowed.pair));
+}
+
+/* As if the server had sent the pair with the job's data. */
+static pmix_status_t store_as_job_info(const char *nspace, const char *key,
+                                       const pmix_value_t *value)
+{
+    pmix_buffer_t data;
+    borrow_buffer(&data, 0, NULL, 0);
+    pmix_status_t status = pack_pair(server_peer(), &data, key, value);
+    if (status == PMIX_SUCCESS)
+        status = hash_store_job_info(nspace, &data);
+    free(contents_of(&data)->base_ptr);
+    return status;
 }
 
 pmix_status_t hash_store_array(const char *nspace, const char *key, pmix_list_t *pairs)
 {
-    pmix_data_array_t array = {PMIX_INFO, 0,
-                               calloc(pmix_list_get_size(pairs), sizeof(pmix_info_t))};
-    if (array.array == NULL)
+    pmix_data_array_t array = {.type = PMIX_INFO};
+    FOR_EACH_PAIR(pair, pairs)
+        array.size++;
+    pmix_info_t *info = array.array = array.size != 0 ? calloc(array.size, sizeof(*info)) : NULL;
+    if (info == NULL)
         return PMIX_ERR_NOMEM;
-    pmix_kval_t *pair;
-    PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t) {
-        pmix_info_t *info = (pmix_info_t *)array.array + array.size++;
-        PMIX_LOAD_KEY(info->key, pair->key);
-        info->value = *pair->value;
+    FOR_EACH_PAIR(pair, pairs) {
+        load_key(info, pair->key);
+        info++->value = *pair->value;
     }
-    pmix_status_t status = hash_store(nspace, PMIX_RANK_WILDCARD, PMIX_INTERNAL, key,
-                                      &(pmix_value_t){PMIX_DATA_ARRAY, .data.darray = &array});
+    pmix_value_t value = {PMIX_DATA_ARRAY, .data.darray = &array};
+    pmix_status_t status = HASH_STORES_ARRAYS
+                               ? hash_store(nspace, PMIX_RANK_WILDCARD, PMIX_INTERNAL, key, &value)
+                               : store_as_job_info(nspace, key, &value);
     free(array.array);
     return status;
 }
@@ -149,8 +140,7 @@ static size_t count_in_session(const char *nspace, const char *key)
     SCOPED_KVALS(found);
     hash_fetch_in_realm(nspace, REALM_SESSION, NULL, NULL, &found);
     size_t count = 0;
-    pmix_kval_t *pair;
-    PMIX_LIST_FOREACH(pair, &found, pmix_kval_t) {
+    FOR_EACH_PAIR(pair, &found) {
         size_t size;
         const pmix_info_t *infos = infos_in(pair->value, &size);
         count += strcmp(pair->key, key) == 0; /* 4.2 may list them without an array */
@@ -163,17 +153,11 @@ static size_t count_in_session(const char *nspace, const char *key)
 /* A lone key among a job's packed data takes the place of the first such value, at the end. */
 pmix_status_t hash_replace_session_values(const char *nspace, pmix_list_t *pairs)
 {
-    pmix_buffer_t data;
-    PMIX_CONSTRUCT(&data, pmix_buffer_t);
     pmix_status_t status = PMIX_SUCCESS;
-    pmix_kval_t *pair;
-    PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t)
+    FOR_EACH_PAIR(pair, pairs)
         for (size_t left = count_in_session(nspace, pair->key) ?: 1;
              left > 0 && status == PMIX_SUCCESS; left--)
-            status = pack_for(pmix_client_globals.myserver, &data, pair, PMIX_KVAL);
-    if (status == PMIX_SUCCESS && data.bytes_used != 0)
-        status = original.store_job_info(nspace, &data);
-    PMIX_DESTRUCT(&data);
+            status = store_as_job_info(nspace, pair->key, pair->value);
     return status;
 }
 
@@ -184,184 +168,7 @@ pmix_status_t hash_store_encoded(const char *nspace, pmix_rank_t rank, pmix_scop
     pmix_status_t status = decode_value(bytes, &value);
     if (status == PMIX_SUCCESS) {
         status = hash_store(nspace, rank, scope, key, &value);
-        PMIX_VALUE_DESTRUCT(&value);
+        destruct_value(&value);
     }
     return status;
-}
-
-pmix_status_t hash_store_version(pmix_namespace_t *nspace)
-{
-    pmix_info_t version = {PMIX_BFROPS_MODULE, .value = {PMIX_STRING, .data.string = PMIX_VERSION}};
-    if (nspace->version_stored)
-        return PMIX_SUCCESS;
-    return original.cache_job_info((struct pmix_namespace_t *)nspace, &version, 1);
-}
-
-void hash_expire_reply(pmix_namespace_t *nspace)
-{
-    /* libpmix counts a reply once it is sent. Only from 7 on does hash allow for that. */
-    size_t delivered = nspace->ndelivered + (LIBPMIX_SERIES >= 700);
-    if (nspace->jobbkt != NULL && delivered == nspace->nlocalprocs &&
-        !PMIX_PEER_IS_LAUNCHER(pmix_globals.mypeer)) {
-        PMIX_RELEASE(nspace->jobbkt);
-        nspace->jobbkt = NULL;
-    }
-}
-
-/* hash takes the number of ranks, and a cached reply, from the namespace of the peer that it packs
- * for. So we name a peer that has neither. */
-pmix_status_t hash_fetch_common_data(pmix_namespace_t *nspace, pmix_list_t *pairs)
-{
-    /* 4.2 picks an ancient layout for a namespace whose clients have not yet told their version. */
-    __typeof__(nspace->version) version = nspace->version;
-    nspace->version.major = PMIX_VERSION_MAJOR;
-    nspace->version.minor = PMIX_VERSION_MINOR;
-
-    pmix_namespace_t rankless = *nspace;
-    rankless.nprocs = 0;
-    rankless.nlocalprocs = 1;
-    rankless.jobbkt = NULL;
-    rankless.compat = pmix_globals.mypeer->nptr->compat;
-    pmix_peer_t peer = *pmix_globals.mypeer;
-    peer.nptr = &rankless;
-
-    pmix_buffer_t reply;
-    PMIX_CONSTRUCT(&reply, pmix_buffer_t);
-    pmix_status_t status = original.register_job_info((struct pmix_peer_t *)&peer, &reply);
-    nspace->version = version;
-    char *name = NULL;
-    if (status == PMIX_SUCCESS)
-        status = unpack_from(&peer, &reply, &name, PMIX_STRING);
-    if (status == PMIX_SUCCESS)
-        status = unpack_kvals(&peer, &reply, pairs);
-    free(name);
-    PMIX_DESTRUCT(&reply);
-    return status;
-}
-
-#if LIBPMIX_SERIES >= 700
-
-pmix_status_t hash_accept(pmix_buffer_t *reply, pmix_list_t *passed)
-{
-    return original.accept_kvs_resp(reply, passed);
-}
-
-static pmix_status_t on_accept(pmix_buffer_t *reply, pmix_list_t *passed)
-{
-    return hooks->accept(reply, passed);
-}
-
-static pmix_status_t on_add_job_data(const char *nspace, pmix_info_t info[], size_t count)
-{
-    return hooks->add_job_data(nspace, info, count, original.add_job_data);
-}
-
-static pmix_status_t on_add_session(uint32_t id, pmix_info_t info[], size_t count)
-{
-    return hooks->add_session(id, info, count, original.add_session);
-}
-
-static pmix_status_t on_accept_update(pmix_buffer_t *update)
-{
-    return hooks->accept_update(update, original.accept_update);
-}
-
-/* Jobs keep a session that has been deleted, so no segment changes. */
-static pmix_status_t on_del_session(uint32_t id)
-{
-    HOLD_HASH_LOCK;
-    return original.del_session(id);
-}
-
-/* It reads only the job's values and the session, which a server's hash always has. */
-static pmix_status_t on_pack_update(struct pmix_peer_t *peer, pmix_buffer_t *update)
-{
-    HOLD_HASH_LOCK;
-    return original.pack_update(peer, update);
-}
-
-static void wrap_updates(pmix_gds_base_module_t *module)
-{
-    if (module->add_job_data != NULL && hooks->add_job_data != NULL)
-        module->add_job_data = on_add_job_data;
-    if (module->add_session != NULL && hooks->add_session != NULL)
-        module->add_session = on_add_session;
-    if (module->accept_update != NULL && hooks->accept_update != NULL)
-        module->accept_update = on_accept_update;
-    if (module->del_session != NULL)
-        module->del_session = on_del_session;
-    if (module->pack_update != NULL)
-        module->pack_update = on_pack_update;
-}
-
-static void drop_updates(pmix_gds_base_module_t *module)
-{
-    module->add_job_data = NULL;
-    module->add_session = NULL;
-    module->del_session = NULL;
-}
-
-#else
-
-pmix_status_t hash_accept(pmix_buffer_t *reply, pmix_list_t *passed)
-{
-    (void)passed;
-    return original.accept_kvs_resp(reply);
-}
-
-static pmix_status_t on_accept(pmix_buffer_t *reply)
-{
-    return hooks->accept(reply, NULL);
-}
-
-#define wrap_updates(module) (void)(module)
-#define drop_updates(module) (void)(module)
-
-#endif
-
-#define REPLACE(function) module->function = hooks->function ? hooks->function : original.function
-
-void hash_wrap(const struct hooks *wanted)
-{
-    pmix_gds_base_module_t *module = wrapped = hash_module();
-    if (module == NULL)
-        return;
-    memcpy(&original, module, sizeof(original));
-    hooks = wanted;
-    REPLACE(assign_module);
-    REPLACE(setup_fork);
-    REPLACE(add_nspace);
-    REPLACE(del_nspace);
-    REPLACE(cache_job_info);
-    REPLACE(register_job_info);
-    REPLACE(store_job_info);
-    REPLACE(store);
-    if (hooks->fetch != NULL)
-        module->fetch = on_fetch;
-    if (hooks->accept != NULL)
-        module->accept_kvs_resp = on_accept;
-    if (hooks->fence != NULL)
-        module->store_modex = fence_decoder(hooks->fence);
-    wrap_updates(module);
-}
-
-void hash_unwrap(void)
-{
-    if (hooks != NULL)
-        memcpy(wrapped, &original, sizeof(original));
-    hooks = NULL;
-}
-
-void hash_share_functions(pmix_gds_base_module_t *twin)
-{
-    pmix_gds_base_module_t own = *twin;
-    memcpy(twin, wrapped, sizeof(*twin));
-    twin->name = own.name;
-    twin->init = own.init;
-    twin->finalize = own.finalize;
-    twin->assign_module = own.assign_module;
-    twin->setup_fork = NULL;
-    twin->add_nspace = NULL;
-    twin->del_nspace = NULL;
-    drop_updates(twin);
 }

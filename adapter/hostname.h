@@ -2,7 +2,7 @@
 #ifndef ADAPTER_HOSTNAME_H
 #define ADAPTER_HOSTNAME_H
 
-#include "adapter/libpmix.h"
+#include "adapter/standard.h"
 
 enum {
     HOSTNAME_SIZE = 256 /* a name in the DNS has at most 253 characters */

@@ -4,16 +4,16 @@
 
 pmix_value_t *append_kval(pmix_list_t *list, const char *key)
 {
-    pmix_kval_t *pair = PMIX_NEW(pmix_kval_t);
+    struct pair *pair = new_pair();
     if (pair == NULL)
         return NULL;
     pair->key = strdup(key);
     pair->value = calloc(1, sizeof(*pair->value));
     if (pair->key == NULL || pair->value == NULL) {
-        PMIX_RELEASE(pair);
+        release_pair(pair);
         return NULL;
     }
-    pmix_list_append(list, &pair->super);
+    append_pair(list, pair);
     return pair->value;
 }
 
@@ -23,10 +23,8 @@ pmix_status_t append_decoded(pmix_list_t *list, const char *key, struct ds_bytes
     if (value == NULL)
         return PMIX_ERR_NOMEM;
     pmix_status_t status = decode_value(bytes, value);
-    if (status != PMIX_SUCCESS) {
-        pmix_list_item_t *unfinished = pmix_list_remove_last(list);
-        PMIX_RELEASE(unfinished);
-    }
+    if (status != PMIX_SUCCESS)
+        delete_pair(list, last_pair(list));
     return status;
 }
 
@@ -36,56 +34,53 @@ bool append_entry(const struct ds_entry *entry, void *list)
     return status == PMIX_SUCCESS || status == PMIX_ERR_UNKNOWN_DATA_TYPE;
 }
 
-pmix_kval_t *find_kval(pmix_list_t *list, const char *key)
+struct pair *find_pair(pmix_list_t *list, const char *key)
 {
-    pmix_kval_t *pair;
-    PMIX_LIST_FOREACH(pair, list, pmix_kval_t)
+    FOR_EACH_PAIR(pair, list)
         if (strcmp(pair->key, key) == 0)
             return pair;
     return NULL;
 }
 
+void delete_pair(pmix_list_t *list, struct pair *pair)
+{
+    remove_pair(list, pair);
+    release_pair(pair);
+}
+
 void clear_kvals(pmix_list_t *list)
 {
-    pmix_list_item_t *item;
-    while ((item = pmix_list_remove_first(list)) != NULL)
-        PMIX_RELEASE(item);
+    for (struct pair *pair; (pair = last_pair(list)) != NULL;)
+        delete_pair(list, pair);
 }
 
-void destruct_kvals(pmix_list_t *list)
+void borrow_buffer(pmix_buffer_t *buffer, uint8_t type, const void *bytes, size_t size)
 {
-    PMIX_LIST_DESTRUCT(list);
+    char *start = (char *)bytes;
+    struct contents *contents = contents_of(buffer);
+    memset(buffer, 0, (char *)contents - (char *)buffer);
+    *contents = (struct contents){type, start, size != 0 ? start + size : start, start, size, size};
 }
 
-pmix_status_t pack_for(pmix_peer_t *peer, pmix_buffer_t *buffer, const void *item,
-                       pmix_data_type_t type)
+pmix_status_t pack_pair(pmix_peer_t *peer, pmix_buffer_t *buffer, const char *key,
+                        const pmix_value_t *value)
 {
-    pmix_status_t status;
-    PMIX_BFROPS_PACK(status, peer, buffer, item, 1, type);
-    return status;
-}
-
-pmix_status_t unpack_from(pmix_peer_t *peer, pmix_buffer_t *buffer, void *item,
-                          pmix_data_type_t type)
-{
-    pmix_status_t status;
-    int32_t count = 1;
-    PMIX_BFROPS_UNPACK(status, peer, buffer, item, &count, type);
-    return status;
+    struct borrowed_pair borrowed = {.pair = {(char *)key, (pmix_value_t *)value}};
+    return pack_for(peer, buffer, kval_of(&borrowed.pair), PMIX_KVAL);
 }
 
 pmix_status_t unpack_kvals(pmix_peer_t *peer, pmix_buffer_t *buffer, pmix_list_t *list)
 {
-    while (buffer->unpack_ptr < buffer->pack_ptr) {
-        pmix_kval_t *pair = PMIX_NEW(pmix_kval_t);
+    while (has_unread_bytes(buffer)) {
+        struct pair *pair = new_pair();
         if (pair == NULL)
             return PMIX_ERR_NOMEM;
-        pmix_status_t status = unpack_from(peer, buffer, pair, PMIX_KVAL);
+        pmix_status_t status = unpack_from(peer, buffer, kval_of(pair), PMIX_KVAL);
         if (status != PMIX_SUCCESS) {
-            PMIX_RELEASE(pair);
+            release_pair(pair);
             return status;
         }
-        pmix_list_append(list, &pair->super);
+        append_pair(list, pair);
     }
     return PMIX_SUCCESS;
 }

@@ -2,7 +2,7 @@
 #ifndef ADAPTER_KVAL_H
 #define ADAPTER_KVAL_H
 
-#include "adapter/libpmix.h"
+#include "adapter/objects.h"
 #include "dstore/walk.h"
 
 /* Appends a pair, and gives its zeroed value, or NULL for lack of memory. */
@@ -14,42 +14,42 @@ pmix_status_t append_decoded(pmix_list_t *list, const char *key, struct ds_bytes
 bool append_entry(const struct ds_entry *entry, void *list);
 
 /* Returns the first pair with that key, or NULL. */
-pmix_kval_t *find_kval(pmix_list_t *list, const char *key);
+struct pair *find_pair(pmix_list_t *list, const char *key);
+void delete_pair(pmix_list_t *list, struct pair *pair);
 
-/* Empties a list, which stays usable. */
+/* Empties a list, which stays usable and holds nothing else that needs a release. */
 void clear_kvals(pmix_list_t *list);
 
-/* Declares an empty list, whose pairs are released at the end of the block. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
+/* Declares an empty list, whose pairs are released at the end of the block. */
 #define SCOPED_KVALS(name)                                                                         \
-    __attribute__((cleanup(destruct_kvals))) pmix_list_t name;                                     \
-    PMIX_CONSTRUCT(&name, pmix_list_t)
+    __attribute__((cleanup(clear_kvals))) pmix_list_t name;                                        \
+    construct_list(&name)
+
+#define FOR_EACH_PAIR(name, list)                                                                  \
+    for (struct pair *name = next_pair(list, NULL); name != NULL; name = next_pair(list, name))
 /* NOLINTEND(bugprone-macro-parentheses) */
-void destruct_kvals(pmix_list_t *list);
 
 /* Returns NULL for an empty list. Some fetches of hash report a miss for a value that they list. */
 static inline const pmix_value_t *last_value(pmix_list_t *list)
 {
-    return pmix_list_is_empty(list) ? NULL : ((pmix_kval_t *)pmix_list_get_last(list))->value;
+    const struct pair *last = last_pair(list);
+    return last != NULL ? last->value : NULL;
 }
 
-/* A buffer for unpacking bytes that stay the caller's. It must not be destructed. */
-static inline pmix_buffer_t borrowed_buffer(const void *bytes, size_t size)
+/* Makes a buffer for unpacking bytes that stay the caller's. Without bytes it is for packing, and
+ * its base_ptr is then the caller's to free. It must not be destructed. */
+void borrow_buffer(pmix_buffer_t *buffer, uint8_t type, const void *bytes, size_t size);
+
+static inline bool has_unread_bytes(const pmix_buffer_t *buffer)
 {
-    char *start = (char *)bytes;
-    return (pmix_buffer_t){.type = pmix_globals.mypeer->nptr->compat.type,
-                           .base_ptr = start,
-                           .pack_ptr = start + size,
-                           .unpack_ptr = start,
-                           .bytes_allocated = size,
-                           .bytes_used = size};
+    const struct contents *contents = contents_of(buffer);
+    return contents->unpack_ptr < contents->pack_ptr;
 }
 
-/* One item, in the wire format agreed with `peer`. */
-pmix_status_t pack_for(pmix_peer_t *peer, pmix_buffer_t *buffer, const void *item,
-                       pmix_data_type_t type);
-pmix_status_t unpack_from(pmix_peer_t *peer, pmix_buffer_t *buffer, void *item,
-                          pmix_data_type_t type);
+/* The key and the value stay the caller's. */
+pmix_status_t pack_pair(pmix_peer_t *peer, pmix_buffer_t *buffer, const char *key,
+                        const pmix_value_t *value);
 
 /* Appends the pairs up to the buffer's end. */
 pmix_status_t unpack_kvals(pmix_peer_t *peer, pmix_buffer_t *buffer, pmix_list_t *list);

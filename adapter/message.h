@@ -7,6 +7,7 @@
 /* The parts of messages by which `shmstore check` knows them. */
 #define MESSAGE_PREFIX "shmstore: "
 #define MESSAGE_NO_BUILD "there is no usable build for"
+#define MESSAGE_NO_RANK_SIDE "there is no usable rank side for"
 #define MESSAGE_UNTRUSTED "root does not load the plugin"
 #define MESSAGE_WRONG_BUILD "the plugin was built for"
 #define MESSAGE_JOB_USES "local ranks use"

@@ -23,7 +23,7 @@ struct qualified_key qualified_slot(uint32_t number)
 static bool comes_twice(const pmix_info_t infos[], size_t index)
 {
     for (size_t i = 0; i < index; i++)
-        if (PMIX_CHECK_KEY(&infos[i], infos[index].key))
+        if (strcmp(infos[i].key, infos[index].key) == 0)
             return true;
     return false;
 }
@@ -37,7 +37,7 @@ static struct qualified_id identify(const char *key, const pmix_info_t infos[], 
     uint64_t names = 0;
     for (size_t i = 0; i < count; i++) {
         struct encoded value;
-        if (flagged_only && !PMIX_INFO_IS_QUALIFIER(&infos[i]))
+        if (flagged_only && !is_qualifier(&infos[i]))
             continue;
         if (comes_twice(infos, i) || encode_value(&infos[i].value, &value) != PMIX_SUCCESS)
             return id;
@@ -116,6 +116,6 @@ pmix_status_t decode_qualified(struct ds_bytes array, pmix_value_t *value)
         *value = first->value;
         first->value.type = PMIX_UNDEF;
     }
-    PMIX_VALUE_DESTRUCT(&whole);
+    destruct_value(&whole);
     return first != NULL ? PMIX_SUCCESS : PMIX_ERR_UNPACK_FAILURE;
 }

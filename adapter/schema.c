@@ -19,19 +19,14 @@ static const struct {
     {PMIX_JOB_INFO_ARRAY, KIND_CONTAINER},
     {PMIX_PROC_DATA, KIND_CONTAINER},
     {PMIX_QUALIFIED_VALUE, KIND_CONTAINER},
-#ifdef PMIX_VERSION_NUMERIC
     {PMIX_VERSION_NUMERIC, KIND_MADE_UP},
-#endif
 };
 
 uint8_t key_kind(const char *key)
 {
     if (!key_is_reserved(key))
         return REALM_JOB;
-    uint8_t kind = pmix_check_session_info(key) ? REALM_SESSION
-                   : pmix_check_node_info(key)  ? REALM_NODE
-                   : pmix_check_app_info(key)   ? REALM_APP
-                                                : REALM_JOB;
+    uint8_t kind = realm_of_key(key);
     for (size_t i = 0; i < sizeof(flagged_keys) / sizeof(*flagged_keys); i++)
         if (strcmp(key, flagged_keys[i].key) == 0)
             kind |= flagged_keys[i].flag;
@@ -50,7 +45,7 @@ static struct unit unit_of_array(const char *key, const pmix_value_t *value)
     else if (strcmp(key, PMIX_SESSION_INFO_ARRAY) == 0)
         unit.kind = UNIT_SESSION;
     else if (strcmp(key, PMIX_PROC_DATA) == 0 && count > 0 && HAS_KEY(first, PMIX_RANK) &&
-             first->value.type == PMIX_PROC_RANK && PMIX_RANK_IS_VALID(first->value.data.rank))
+             first->value.type == PMIX_PROC_RANK && rank_is_valid(first->value.data.rank))
         unit = (struct unit){UNIT_RANK, true, first->value.data.rank};
     return unit;
 }
@@ -126,9 +121,9 @@ bool find_named_node(struct ds_segment segment, const pmix_info_t infos[], size_
     for (size_t i = 0; i < count; i++) {
         const pmix_value_t *name = &infos[i].value;
         uint32_t id;
-        if (PMIX_CHECK_KEY(&infos[i], PMIX_HOSTNAME))
+        if (HAS_KEY(&infos[i], PMIX_HOSTNAME))
             return name->type == PMIX_STRING && find_node(segment, name->data.string, NO_ID, row);
-        if (PMIX_CHECK_KEY(&infos[i], PMIX_NODEID))
+        if (HAS_KEY(&infos[i], PMIX_NODEID))
             return number_in(name, &id) && find_node(segment, NULL, id, row);
     }
     return find_node(segment, unnamed, NO_ID, row);

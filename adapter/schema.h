@@ -2,11 +2,8 @@
 #ifndef ADAPTER_SCHEMA_H
 #define ADAPTER_SCHEMA_H
 
-#include "adapter/libpmix.h"
+#include "adapter/objects.h"
 #include "dstore/lookup.h"
-
-/* The release of PMIx that wrote a segment. Readers need not have the same: see codec.h. */
-#define SCHEMA_ENCODING ((uint32_t)LIBPMIX_RELEASE)
 
 enum table {
     TABLE_REMOTE,  /* by rank: what ranks on other nodes put for this one to see */
@@ -36,14 +33,7 @@ enum {
 #define COUNT_OF_ATTACHED "attached"
 #define NO_ID UINT32_MAX /* of a node, app or session, as in libpmix */
 
-/* A key's kind is the realm in which libpmix looks for it unless told otherwise, and flags. */
-enum realm {
-    REALM_JOB, /* or a rank's own data */
-    REALM_SESSION,
-    REALM_APP,
-    REALM_NODE,
-};
-
+/* A key's kind is its realm_of_key, and flags. */
 enum {
     KIND_REALM = 3,
     KIND_IDENTITY = 4,  /* names its node, app or session */
@@ -76,9 +66,6 @@ static inline bool key_is_qualified_value(const char *key)
     return strcmp(key, PMIX_QUALIFIED_VALUE) == 0;
 }
 
-/* For a pmix_info_t, whose array is always longer than the literal. */
-#define HAS_KEY(info, literal) (memcmp((info)->key, literal, sizeof(literal)) == 0)
-
 static inline bool names_node(const pmix_info_t *info)
 {
     return HAS_KEY(info, PMIX_HOSTNAME) || HAS_KEY(info, PMIX_NODEID);
@@ -95,6 +82,9 @@ DS_INLINE bool resolve_key(struct ds_segment segment, struct ds_name name, struc
     enum ds_result result = ds_find_key(segment, name, key);
     if (result == DS_ABSENT)
         *key = (struct ds_key_id){.hash = name.hash, .kind = key_kind(name.text)};
+    else if (DS_UNLIKELY(!HASH_KNOWS_ALL_REALM_KEYS) && result == DS_FOUND &&
+             key->kind != REALM_JOB)
+        key->kind = key_kind(name.text); /* the segment has the server's */
     return result != DS_CORRUPT;
 }
 

@@ -1,14 +1,7 @@
 #include "adapter/libpmix.h"
 
+#include "adapter/libraries.h"
 #include "adapter/topology.h"
-
-bool libpmix_has_topology_file(void)
-{
-    char *const *file = NULL;
-    int index = pmix_mca_base_var_find("pmix", "pmix", "hwloc", "topo_file");
-    return index >= 0 && pmix_mca_base_var_get_value(index, &file, NULL, NULL) == PMIX_SUCCESS &&
-           file != NULL && *file != NULL;
-}
 
 pmix_topology_t *libpmix_topology(void)
 {

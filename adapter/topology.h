@@ -1,4 +1,4 @@
-/* The topology that libpmix keeps for its process. This header needs none of its internal ones. */
+/* The topology that libpmix keeps for a server. This header needs none of its internal ones. */
 #ifndef ADAPTER_TOPOLOGY_H
 #define ADAPTER_TOPOLOGY_H
 
@@ -10,8 +10,5 @@ pmix_topology_t *libpmix_topology(void);
 
 /* Whether this server's libpmix has discovered it, as a rank's would. */
 bool libpmix_has_discovered(void);
-
-/* Whether a parameter names a file, which libpmix reads only if its server has no XML for it. */
-bool libpmix_has_topology_file(void);
 
 #endif

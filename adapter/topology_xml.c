@@ -1,6 +1,5 @@
 #include "adapter/topology_xml.h"
 
-#include <hwloc.h>
 #include <stdio.h>
 #include <string.h>
 

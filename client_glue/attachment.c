@@ -51,7 +51,7 @@ static bool has_own_value(const struct gate *gate, pmix_rank_t rank, struct ds_n
 
 void name_attachment(struct attachment *attachment, const char *nspace, pmix_rank_t rank)
 {
-    PMIX_LOAD_PROCID(&attachment->self, nspace, rank);
+    load_proc(&attachment->self, nspace, rank);
     attachment->nspace_size = strlen(attachment->self.nspace) + 1;
     attachment->node_row = NO_ID;
     attachment->has_job_info = false;

@@ -3,6 +3,7 @@
 #define CLIENT_GLUE_ATTACHMENT_H
 
 #include "adapter/gate.h"
+#include "adapter/rank/private.h"
 #include "client_glue/ownership.h"
 #include "dstore/reader.h"
 

@@ -4,10 +4,10 @@
 #include "adapter/fallback.h"
 #include "adapter/kval.h"
 #include "adapter/message.h"
-#include "adapter/pending_gets.h"
 #include "adapter/published.h"
-#include "adapter/rank_workarounds.h"
-#include "adapter/topology.h"
+#include "adapter/rank/module.h"
+#include "adapter/rank/pending_gets.h"
+#include "adapter/rank/workarounds.h"
 #include "client_glue/direct_get.h"
 #include "client_glue/fetch.h"
 #include "client_glue/kept_puts.h"
@@ -55,7 +55,7 @@ static void explain_fallback(const struct use *use, const struct ds_error *error
         server_knows = report_fallback(error);
     if (!server_knows && is_first_local_rank(use))
         say("job %s on %s: rank %u and perhaps others use hash: %s; %s", self->nspace,
-            pmix_globals.hostname, self->rank, error->text, fallback_causes[error->cause].cure);
+            *globals.hostname, self->rank, error->text, fallback_causes[error->cause].cure);
     else
         say_if_verbose("%s:%u uses hash: %s", self->nspace, self->rank,
                        by_server ? "the server has given up the segment" : error->text);
@@ -137,7 +137,7 @@ static void fall_back_unless(bool followed, struct use *use)
 static bool is_worth_falling_back(struct ds_segment segment)
 {
     uint32_t node, local_ranks = 1;
-    if (find_node(segment, pmix_globals.hostname, NO_ID, &node))
+    if (find_node(segment, *globals.hostname, NO_ID, &node))
         find_number(segment, TABLE_NODE, node, PMIX_LOCAL_SIZE, &local_ranks);
     uint64_t copies = (uint64_t)local_ranks * row_limit(segment, TABLE_RANK) * HASH_BYTES_PER_RANK;
     return segment.header->used > copies / 4;
@@ -175,8 +175,12 @@ static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
     HOLD_HASH_LOCK;
     USE_NSPACE(use, nspace);
     if (use.job == &own_attachment && !use.job->has_job_info) {
+        struct comparison comparison = start_comparison(&use);
+        if (use.mapping != NULL && !HASH_FILES_KEYS_BY_REALM)
+            leave_realm_values_to_hash(&comparison, data);
         pmix_status_t status = store_first_job_info(nspace, data);
         use.job->has_job_info = true;
+        fall_back_unless(!comparison.failed, &use);
         if (use.mapping != NULL && start_watching(on_mailbox_news))
             watch_mailbox(use.job);
         if (use.mapping != NULL)
@@ -185,10 +189,10 @@ static pmix_status_t store_job_info(const char *nspace, pmix_buffer_t *data)
         return use.status != PMIX_SUCCESS ? use.status : status;
     }
     follow_job_info(&use, data);
-    return use.status != PMIX_SUCCESS ? use.status : hash->store_job_info(nspace, data);
+    return use.status != PMIX_SUCCESS ? use.status : hash_store_job_info(nspace, data);
 }
 
-static pmix_status_t accept_update(pmix_buffer_t *update, pmix_status_t (*accept)(pmix_buffer_t *))
+static pmix_status_t accept_update(pmix_buffer_t *update, accept_fn accept)
 {
     HOLD_HASH_LOCK;
     USE_NSPACE(use, "");
@@ -197,7 +201,7 @@ static pmix_status_t accept_update(pmix_buffer_t *update, pmix_status_t (*accept
 }
 
 /* Returns false if hash need not take the array, as when a refresh brings the job's data again. */
-static bool follow_array(struct use *use, pmix_rank_t rank, const pmix_kval_t *pair)
+static bool follow_array(struct use *use, pmix_rank_t rank, const struct pair *pair)
 {
     struct comparison comparison = start_comparison(use);
     compare_pair(&comparison, rank, pair->key, pair->value);
@@ -214,7 +218,7 @@ static bool follow_array(struct use *use, pmix_rank_t rank, const pmix_kval_t *p
 
 /* Applies points 2 to 4 of ownership.h to a single value. */
 static bool follow_value(const struct use *use, pmix_rank_t rank, pmix_scope_t scope,
-                         const pmix_kval_t *pair)
+                         const struct pair *pair)
 {
     struct ownership *ownership = &use->job->ownership;
     bool own = rank == use->job->self.rank;
@@ -229,7 +233,7 @@ static bool follow_value(const struct use *use, pmix_rank_t rank, pmix_scope_t s
     if (!from_server || (own && other_owner(ownership, rank, ds_name_of(pair->key)) != NULL))
         /* hash finds the key of a realm among a job's values too, once the realm lacks it. */
         return take_from_segment(ownership, rank, pair->key, pair->value, scope) &&
-               (PMIX_RANK_IS_VALID(rank) || (key_kind(pair->key) & KIND_REALM) == REALM_JOB ||
+               (rank_is_valid(rank) || (key_kind(pair->key) & KIND_REALM) == REALM_JOB ||
                 note_key(ownership, pair->key));
     struct comparison comparison = start_comparison(use);
     compare_pair(&comparison, rank, pair->key, pair->value);
@@ -237,7 +241,7 @@ static bool follow_value(const struct use *use, pmix_rank_t rank, pmix_scope_t s
            (scope != PMIX_INTERNAL || return_to_segment(ownership, rank, pair->key));
 }
 
-static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kval_t *pair)
+static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, struct pair *pair)
 {
     HOLD_HASH_LOCK;
     if (pair->value != NULL && pair->value->type == PMIX_TOPO)
@@ -258,7 +262,8 @@ static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kva
     }
     if (deleted_scope(scope) != PMIX_SCOPE_UNDEF)
         delete_kept_put(proc, pair);
-    pmix_status_t status = use.status != PMIX_SUCCESS ? use.status : hash->store(proc, scope, pair);
+    pmix_status_t status =
+        use.status != PMIX_SUCCESS ? use.status : hash_store_kval(proc, scope, kval_of(pair));
     if (status != PMIX_SUCCESS && follows_owners(&use) && pair->key != NULL)
         fall_back_unless(take_from_segment(&use.job->ownership, proc->rank, pair->key, NULL, scope),
                          &use);
@@ -268,7 +273,8 @@ static pmix_status_t store(const pmix_proc_t *proc, pmix_scope_t scope, pmix_kva
 static pmix_status_t fetch_in_rank(const struct fetch *request)
 {
     /* These scopes hold only our own puts. A commit takes any failure here for having none. */
-    if (PMIX_RANK_IS_VALID(request->proc->rank) &&
+    if (rank_is_valid(request->proc->rank) &&
+        (FETCH_OF_RANK_SKIPS_REALMS || request->key == NULL) &&
         (request->scope == PMIX_LOCAL || request->scope == PMIX_REMOTE))
         return fetch_with_kept_puts(request);
     if (!is_own_nspace(request->proc->nspace))
@@ -309,7 +315,7 @@ static bool job_may_have(const struct fetch *request, const char *key)
 /* Open MPI also takes PMIX_LOCAL_TOPO, which Slurm has long given. libpmix does not. */
 static bool host_shares_topology(const struct fetch *request)
 {
-    bool is_for_libpmix = request->count == 0 && libpmix_topology()->topology == NULL;
+    bool is_for_libpmix = request->count == 0 && !libpmix_has_topology();
     return job_may_have(request, PMIX_HWLOC_SHMEM_FILE) ||
            job_may_have(request, PMIX_HWLOC_XML_V1) ||
            (!is_for_libpmix && job_may_have(request, PMIX_LOCAL_TOPO));
@@ -368,7 +374,7 @@ static pmix_status_t del_nspace(const char *nspace)
 {
     HOLD_HASH_LOCK;
     forget_other_job(nspace);
-    return hash->del_nspace(nspace);
+    return hash_del_nspace(nspace);
 }
 
 bool client_attach(void)
@@ -383,7 +389,7 @@ bool client_attach(void)
 
 void client_start(const struct client_options *wanted)
 {
-    static const struct hooks hooks = {
+    static const struct rank_hooks hooks = {
         .del_nspace = del_nspace,
         .store_job_info = store_job_info,
         .store = store,

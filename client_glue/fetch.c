@@ -2,7 +2,7 @@
 
 #include "adapter/kval.h"
 #include "adapter/qualified.h"
-#include "adapter/rank_workarounds.h"
+#include "adapter/rank/workarounds.h"
 #include "client_glue/lookup.h"
 
 static bool return_entry(const struct ds_entry *entry, void *ownership)
@@ -16,7 +16,7 @@ static bool follow_refresh(struct attachment *job, struct ds_segment segment,
                            const struct fetch *fetch)
 {
     pmix_rank_t rank = fetch->proc->rank;
-    if (!PMIX_RANK_IS_VALID(rank) || rank == job->self.rank)
+    if (!rank_is_valid(rank) || rank == job->self.rank)
         return true;
     for (size_t i = 0; i < fetch->count; i++)
         if (HAS_KEY(&fetch->qualifiers[i], PMIX_GET_REFRESH_CACHE) && is_set(&fetch->qualifiers[i]))
@@ -78,14 +78,14 @@ static bool list_rank(const struct request *request, const struct fetch *fetch)
 {
     struct listing listing = {request->segment, fetch->found};
     bool listed =
-        PMIX_RANK_IS_VALID(request->rank) && request->realm == REALM_JOB &&
+        rank_is_valid(request->rank) && request->realm == REALM_JOB &&
         hash_fetch(fetch) != PMIX_SUCCESS &&
         walk_row(listing.segment, TABLE_RANK, request->rank, list_unless_hidden, &listing) &&
         walk_row(listing.segment, TABLE_LOCAL, request->rank, list_unless_hidden, &listing) &&
         walk_row(listing.segment, TABLE_REMOTE, request->rank, list_unless_hidden, &listing);
     if (!listed)
         clear_kvals(fetch->found);
-    return !pmix_list_is_empty(fetch->found);
+    return last_pair(fetch->found) != NULL;
 }
 
 pmix_status_t fetch_with_segment(struct attachment *job, struct ds_segment segment,

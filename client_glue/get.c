@@ -1,14 +1,14 @@
 #include "client_glue/get.h"
 
 #include "adapter/qualified.h"
-#include "adapter/rank_workarounds.h"
+#include "adapter/rank/workarounds.h"
 #include "client_glue/other_jobs.h"
 #include "client_glue/realm_get.h"
 
 pmix_status_t copy_private(const pmix_value_t *private, pmix_value_t *value)
 {
     memset(value, 0, sizeof(*value));
-    return PMIx_Value_xfer(value, private);
+    return copy_value(value, private);
 }
 
 static pmix_status_t get_qualified(const struct request *request, const pmix_info_t info[],

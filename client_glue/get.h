@@ -13,8 +13,8 @@ pmix_status_t copy_private(const pmix_value_t *private, pmix_value_t *value);
 /* Hands over a value that has been filled in with that status. */
 DS_INLINE pmix_status_t deliver(pmix_value_t *value, pmix_status_t status, pmix_value_t **delivered)
 {
-    if (GET_EXPANDS_STRINGS && status == PMIX_SUCCESS &&
-        DS_UNLIKELY(value->type == PMIX_COMPRESSED_STRING))
+    if (status == PMIX_SUCCESS && DS_UNLIKELY(value->type == PMIX_COMPRESSED_STRING) &&
+        GET_EXPANDS_STRINGS)
         status = expand_string(value);
     if (DS_UNLIKELY(status != PMIX_SUCCESS)) {
         free(value);

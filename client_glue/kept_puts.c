@@ -23,7 +23,7 @@ bool keep_puts(struct attachment *job, struct ds_segment segment)
             return false;
     }
     /* A get has had its reply from the server, and is about to read these. */
-    if (PMIX_RANK_IS_VALID(job->unread_reply))
+    if (rank_is_valid(job->unread_reply))
         return gate_copy_puts(&job->gate, segment, job->unread_reply, PMIX_INTERNAL);
     return true;
 }
@@ -34,10 +34,10 @@ static bool has_kept_puts(const pmix_proc_t *proc)
            proc->rank != own_attachment.self.rank && was_rank_read(&own_attachment, proc->rank);
 }
 
-void delete_kept_put(const pmix_proc_t *proc, pmix_kval_t *pair)
+void delete_kept_put(const pmix_proc_t *proc, struct pair *pair)
 {
     if (has_kept_puts(proc))
-        hash->store(proc, PMIX_DEL_REMOTE, pair);
+        hash_store_kval(proc, PMIX_DEL_REMOTE, kval_of(pair));
 }
 
 static pmix_status_t fetch_in_scope(struct fetch request, pmix_scope_t scope)
@@ -61,7 +61,7 @@ static pmix_status_t fetch_without_kept_puts(const struct fetch *request)
 pmix_status_t fetch_with_kept_puts(const struct fetch *request)
 {
     bool reads_session = fetch_has_directive(request, PMIX_SESSION_INFO) ||
-                         (request->key != NULL && pmix_check_session_info(request->key));
+                         (request->key != NULL && realm_of_key(request->key) == REALM_SESSION);
     if (!has_kept_puts(request->proc) || reads_session)
         return hash_fetch(request);
     pmix_status_t status = fetch_without_kept_puts(request);
@@ -73,15 +73,14 @@ pmix_status_t fetch_with_kept_puts(const struct fetch *request)
     struct fetch of_kept = *request;
     of_kept.found = &kept;
     fetch_in_scope(of_kept, PMIX_REMOTE);
-    pmix_kval_t *pair, *next;
-    PMIX_LIST_FOREACH_SAFE(pair, next, &kept, pmix_kval_t)
-        if (find_kval(request->found, pair->key) != NULL) { /* what the server has sent is newer */
-            pmix_list_remove_item(&kept, &pair->super);
-            PMIX_RELEASE(pair);
-        }
-    if (pmix_list_is_empty(&kept))
-        return status;
-    for (pmix_list_item_t *item; (item = pmix_list_remove_first(&kept)) != NULL;)
-        pmix_list_append(request->found, item);
-    return PMIX_SUCCESS;
+    for (struct pair *pair = next_pair(&kept, NULL), *next; pair != NULL; pair = next) {
+        next = next_pair(&kept, pair);
+        if (find_pair(request->found, pair->key) != NULL) /* what the server has sent is newer */
+            delete_pair(&kept, pair);
+    }
+    for (struct pair *pair; (pair = next_pair(&kept, NULL)) != NULL; status = PMIX_SUCCESS) {
+        remove_pair(&kept, pair);
+        append_pair(request->found, pair);
+    }
+    return status;
 }

@@ -14,7 +14,7 @@ bool follow_reads(struct attachment *job, uint32_t job_size);
 bool keep_puts(struct attachment *job, struct ds_segment segment);
 
 /* Before hash deletes a value of that process, under whichever scope. */
-void delete_kept_put(const pmix_proc_t *proc, pmix_kval_t *pair);
+void delete_kept_put(const pmix_proc_t *proc, struct pair *pair);
 
 /* As hash_fetch, for a rank that may have lost its segment. */
 pmix_status_t fetch_with_kept_puts(const struct fetch *request);

@@ -13,7 +13,7 @@ static bool find_own_node(const struct request *request, uint32_t *row)
     *row = atomic_load_explicit(&request->job->node_row, memory_order_relaxed);
     if (*row != NO_ID)
         return true;
-    if (!find_node(request->segment, pmix_globals.hostname, NO_ID, row))
+    if (!find_node(request->segment, *globals.hostname, NO_ID, row))
         return false;
     atomic_store_explicit(&request->job->node_row, *row, memory_order_relaxed);
     return true;
@@ -26,11 +26,11 @@ static bool find_member(const struct request *request, enum realm realm, uint32_
     if (!selected && request->selected != REALM_JOB)
         return false;
     if (realm == REALM_NODE)
-        return !selected || request->hostname == pmix_globals.hostname
+        return !selected || request->hostname == *globals.hostname
                    ? find_own_node(request, row)
                    : find_node(request->segment, request->hostname, request->id, row);
     if (realm == REALM_APP)
-        return find_app(request->segment, selected ? request->id : pmix_globals.appnum, row);
+        return find_app(request->segment, selected ? request->id : *globals.appnum, row);
     *row = 0;
     return find_session(request->segment, request->id);
 }
@@ -39,10 +39,16 @@ enum outcome look_up_as_fetch(const struct request *request, struct result *resu
 {
     static const enum table tables[] = {
         [REALM_SESSION] = TABLE_SESSION, [REALM_APP] = TABLE_APP, [REALM_NODE] = TABLE_NODE};
-    enum realm realm = realm_of(request);
+    enum realm realm = realm_of(request), implied = request->key.kind & KIND_REALM;
     if (request->key.kind & KIND_CONTAINER)
         return OUTCOME_ASK_HASH;
-    if (realm == REALM_JOB || (realm != REALM_SESSION && PMIX_RANK_IS_VALID(request->rank)))
+    if (realm == REALM_JOB)
+        return look_up_for_rank(request, result);
+    /* Such releases also differ in whether the key or the directive counts. */
+    if (!HASH_FILES_KEYS_BY_REALM &&
+        (realm == REALM_SESSION || (implied != REALM_JOB && implied != realm)))
+        return OUTCOME_ASK_HASH;
+    if (realm != REALM_SESSION && rank_is_valid(request->rank) && FETCH_OF_RANK_SKIPS_REALMS)
         return look_up_for_rank(request, result);
 
     uint32_t row;
@@ -53,9 +59,10 @@ enum outcome look_up_as_fetch(const struct request *request, struct result *resu
         ds_find_value(request->segment, tables[realm], row, request->key, &result->published);
     if (found == DS_FOUND)
         return OUTCOME_FOUND;
-    /* After a miss hash may look among the job's values, where the keys of a realm never are. */
-    if (found != DS_ABSENT || (request->key.kind & KIND_REALM) == REALM_JOB ||
-        key_is_noted(&request->job->ownership, request->name))
+    /* After a miss hash may look among the job's values, where the keys of a realm never are if
+     * it files them by realm. */
+    if (found != DS_ABSENT || implied == REALM_JOB ||
+        key_is_noted(&request->job->ownership, request->name) || !HASH_FILES_KEYS_BY_REALM)
         return OUTCOME_ASK_HASH;
     return realm == REALM_NODE && request->rank != PMIX_RANK_WILDCARD ? OUTCOME_NOT_ON_NODE
                                                                       : OUTCOME_NOT_FOUND;
@@ -64,7 +71,7 @@ enum outcome look_up_as_fetch(const struct request *request, struct result *resu
 enum outcome look_up_qualified(const struct request *request, const pmix_info_t info[],
                                size_t count, struct ds_bytes *array)
 {
-    if (!PMIX_RANK_IS_VALID(request->rank) ||
+    if (!rank_is_valid(request->rank) ||
         (request->key.kind | request->realm | request->selected) != REALM_JOB)
         return OUTCOME_ASK_HASH;
     if (other_owner(&request->job->ownership, request->rank, ds_name_of(PMIX_QUALIFIED_VALUE)) !=

@@ -32,7 +32,7 @@ struct result {
 DS_INLINE enum outcome look_up_for_rank(const struct request *request, struct result *result)
 {
     pmix_rank_t rank = request->rank;
-    if (DS_UNLIKELY(!PMIX_RANK_IS_VALID(rank) && rank != PMIX_RANK_WILDCARD))
+    if (DS_UNLIKELY(!rank_is_valid(rank) && rank != PMIX_RANK_WILDCARD))
         return OUTCOME_ASK_HASH;
     const struct owner_entry *entry = other_owner(&request->job->ownership, rank, request->name);
     if (entry != NULL) {

@@ -6,7 +6,7 @@ enum {
 
 static void free_entry(struct ds_retired *retired)
 {
-    PMIX_VALUE_DESTRUCT(&((struct owner_entry *)retired)->value);
+    destruct_value(&((struct owner_entry *)retired)->value);
     free(retired);
 }
 
@@ -65,7 +65,7 @@ static bool set_owner(struct ownership *ownership, pmix_rank_t rank, const char 
     memcpy(entry->key, key, name.length + 1);
     /* A topology is too dear to copy on the chance that someone asks for it. */
     if (owner == OWNER_RANK &&
-        (value->type == PMIX_TOPO || PMIx_Value_xfer(&entry->value, value) != PMIX_SUCCESS)) {
+        (value->type == PMIX_TOPO || copy_value(&entry->value, value) != PMIX_SUCCESS)) {
         entry->value.type = PMIX_UNDEF;
         entry->owner = OWNER_HASH;
     }

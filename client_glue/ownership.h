@@ -4,7 +4,8 @@
  * 2. What the process stores, with PMIx_Put or PMIx_Store_internal, becomes the rank's. The table
  *    here keeps a copy, because hash cannot be read from the application's threads.
  * 3. What the process stores and the table cannot copy becomes hash's, as does what it deletes or
- *    qualifies for its own rank.
+ *    qualifies for its own rank. Before PMIx 4.2, so do the lone values of a node, an app and the
+ *    session, which hash keeps among the job's.
  * 4. What the server sends changes no owner, except that a refresh returns another rank's values to
  *    the segment. If hash takes such a value and the segment lacks it, the key is noted. A miss in
  *    the segment is final only for a key that has not been noted. For another job than the
@@ -16,7 +17,7 @@
 #ifndef CLIENT_GLUE_OWNERSHIP_H
 #define CLIENT_GLUE_OWNERSHIP_H
 
-#include "adapter/libpmix.h"
+#include "adapter/objects.h"
 #include "dstore/epoch.h"
 
 #define NOTED_KEYS PMIX_RANK_INVALID /* the rank under which keys are noted */

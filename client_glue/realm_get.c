@@ -36,11 +36,11 @@ static enum outcome look_up_by_rank(struct request *request, struct result *resu
 {
     if (request->rank == PMIX_RANK_UNDEF)
         request->rank = PMIX_RANK_WILDCARD;
-    if (realm_of(request) == REALM_NODE && PMIX_RANK_IS_VALID(request->rank) &&
+    if (realm_of(request) == REALM_NODE && rank_is_valid(request->rank) &&
         !is_key(request, PMIX_HOSTNAME)) {
         if (!find_rank_hostname(request, &request->hostname))
             return OUTCOME_ASK_HASH;
-        if (strcmp(request->hostname, pmix_globals.hostname) != 0) {
+        if (strcmp(request->hostname, *globals.hostname) != 0) {
             request->rank = PMIX_RANK_UNDEF;
             request->selected = REALM_NODE;
         }
@@ -54,27 +54,27 @@ static enum outcome look_up_by_member(struct request *request, struct result *re
                                       pmix_value_t *made_up)
 {
     const struct request of_rank = *request;
-    bool own = !PMIX_RANK_IS_VALID(request->rank) || request->rank == request->job->self.rank;
+    bool own = !rank_is_valid(request->rank) || request->rank == request->job->self.rank;
     request->rank = PMIX_RANK_UNDEF;
     request->selected = realm_of(request);
 
     if (request->selected == REALM_SESSION) {
-        request->id = own ? pmix_globals.sessionid : NO_ID;
+        request->id = own ? *globals.sessionid : NO_ID;
         if (is_key(request, PMIX_SESSION_ID))
             return make_up_id(result, made_up, request->id);
     } else if (request->selected == REALM_APP) {
-        request->id = pmix_globals.appnum;
+        request->id = *globals.appnum;
         if (!own && !find_rank_number(&of_rank, PMIX_APPNUM, &request->id))
             return OUTCOME_ASK_HASH;
         if (is_key(request, PMIX_APPNUM))
             return make_up_id(result, made_up, request->id);
     } else if (is_key(request, PMIX_NODEID)) {
-        uint32_t id = pmix_globals.nodeid;
+        uint32_t id = *globals.nodeid;
         if (!own && !find_rank_number(&of_rank, PMIX_NODEID, &id))
             return OUTCOME_ASK_HASH;
         return make_up_id(result, made_up, id);
     } else {
-        request->hostname = pmix_globals.hostname;
+        request->hostname = *globals.hostname;
         if (!own && !find_rank_hostname(&of_rank, &request->hostname))
             return OUTCOME_ASK_HASH;
         if (is_key(request, PMIX_HOSTNAME))
@@ -87,7 +87,7 @@ static enum outcome look_up_by_member(struct request *request, struct result *re
 enum outcome look_up_as_get(struct request *request, struct result *result, pmix_value_t *made_up)
 {
     enum realm realm = realm_of(request), implied = request->key.kind & KIND_REALM;
-    bool valid = PMIX_RANK_IS_VALID(request->rank);
+    bool valid = rank_is_valid(request->rank);
     if (request->key.kind & (KIND_CONTAINER | KIND_MADE_UP) ||
         (implied != REALM_JOB && implied != realm) ||
         !(valid || request->rank == PMIX_RANK_WILDCARD || request->rank == PMIX_RANK_UNDEF))
@@ -102,6 +102,9 @@ enum outcome look_up_as_get(struct request *request, struct result *result, pmix
         return look_up_for_rank(request, result);
     if (GET_RESOLVES_SOME_RANKS && valid)
         return OUTCOME_ASK_HASH;
+    if (!HASH_FILES_KEYS_BY_REALM) /* then PMIx_Get fetches what it was asked for */
+        return request->rank != PMIX_RANK_UNDEF ? look_up_as_fetch(request, result)
+                                                : OUTCOME_ASK_HASH;
     return GET_RESOLVES_RANKS ? look_up_by_member(request, result, made_up)
                               : look_up_by_rank(request, result);
 }

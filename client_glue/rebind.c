@@ -1,5 +1,6 @@
 /* Two steps. The library's symbol table is changed, so that whatever the loader binds from now on,
- * lazily or in dlopen, goes to the replacement. Then the slots that are already bound follow. */
+ * lazily or in dlopen, goes to the replacement. Then the slots that are already bound follow,
+ * and the pointers that the loader has set in initialised data. */
 #include "client_glue/rebind.h"
 
 #include <dlfcn.h>
@@ -16,9 +17,11 @@
 #if defined(__x86_64__)
 #define JUMP_SLOT R_X86_64_JUMP_SLOT
 #define GLOBAL_DATA R_X86_64_GLOB_DAT
+#define POINTER_IN_DATA R_X86_64_64
 #elif defined(__aarch64__)
 #define JUMP_SLOT R_AARCH64_JUMP_SLOT
 #define GLOBAL_DATA R_AARCH64_GLOB_DAT
+#define POINTER_IN_DATA R_AARCH64_ABS64
 #endif
 
 #ifdef JUMP_SLOT
@@ -84,13 +87,14 @@ static int protection_at(const struct dl_phdr_info *object, const void *pointer)
     return protection;
 }
 
-static bool overwrite(const uintptr_t *word, uintptr_t value, int protection)
+/* The program may be giving a pointer of its own another value, which then stands. */
+static bool overwrite(const uintptr_t *word, uintptr_t former, uintptr_t value, int protection)
 {
     void *page = at(page_of((uintptr_t)word));
     bool locked = !(protection & PROT_WRITE);
     if (locked && mprotect(page, 1, protection | PROT_WRITE) != 0)
         return false;
-    atomic_store((_Atomic uintptr_t *)word, value);
+    atomic_compare_exchange_strong((_Atomic uintptr_t *)word, &former, value);
     if (locked)
         mprotect(page, 1, protection);
     return true;
@@ -129,7 +133,9 @@ static void find_slots_in(const struct dl_phdr_info *object, Elf64_Sxword table_
     for (size_t i = skipped; i < count; i++) {
         uint32_t type = ELF64_R_TYPE(relocations[i].r_info);
         uintptr_t *address = at(object->dlpi_addr + relocations[i].r_offset);
-        if ((type != JUMP_SLOT && type != GLOBAL_DATA) || *address != search->original)
+        /* A pointer in a packed struct cannot be written in one step. */
+        if ((type != JUMP_SLOT && type != GLOBAL_DATA && type != POINTER_IN_DATA) ||
+            (uintptr_t)address % sizeof(*address) != 0 || *address != search->original)
             continue;
         size_t name_size = strlen(object->dlpi_name) + 1;
         struct slot *slot = malloc(sizeof(*slot) + name_size);
@@ -161,7 +167,7 @@ static void rebind_slot(const struct slot *slot, uintptr_t original, uintptr_t r
     if (dlinfo(object, RTLD_DI_LINKMAP, &opened) == 0 &&
         dladdr1(slot->address, &info, (void **)&owner, RTLD_DL_LINKMAP) != 0 && owner == opened &&
         *slot->address == original)
-        overwrite(slot->address, replacement, slot->protection);
+        overwrite(slot->address, original, replacement, slot->protection);
     dlclose(object);
 }
 
@@ -184,7 +190,7 @@ bool rebind(const char *name, const void *inside, void *replacement, void **orig
 
     struct search search = {.original = (uintptr_t)function, .symbol_value = &symbol->st_value};
     if (dl_iterate_phdr(find_symbol_protection, &search) == 0 ||
-        !overwrite(search.symbol_value, (uintptr_t)replacement - library->l_addr,
+        !overwrite(search.symbol_value, symbol->st_value, (uintptr_t)replacement - library->l_addr,
                    search.symbol_protection)) {
         *original = NULL;
         return ds_fail(error, DS_CAUSE_SYSTEM, "rebinding %s: %m", name);

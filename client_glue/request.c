@@ -26,7 +26,7 @@ static bool select_by_id(struct request *request, enum realm realm, const pmix_v
 
 bool read_directive(struct request *request, const pmix_info_t *info)
 {
-    if (PMIX_INFO_IS_QUALIFIER(info)) {
+    if (is_qualifier(info)) {
         request->qualified = true;
         /* libpmix acts on other reserved keys, flag or no flag. */
         return !key_is_reserved(info->key) || HAS_KEY(info, PMIX_GROUP_CONTEXT_ID);

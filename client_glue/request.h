@@ -25,13 +25,6 @@ struct request {
 /* Gives false for a directive that only libpmix understands. */
 bool read_directive(struct request *request, const pmix_info_t *info);
 
-/* A flag without a value is set. */
-DS_INLINE bool is_set(const pmix_info_t *info)
-{
-    return info->value.type == PMIX_UNDEF ||
-           (info->value.type == PMIX_BOOL && info->value.data.flag);
-}
-
 DS_INLINE bool says_optional(const pmix_info_t *info)
 {
     return HAS_KEY(info, PMIX_OPTIONAL) && is_set(info) && !(info->flags & PMIX_INFO_QUALIFIER);

@@ -91,36 +91,62 @@ void compare_pair(struct comparison *comparison, pmix_rank_t rank, const char *k
         comparison->failed = true;
 }
 
-static bool unpack(pmix_buffer_t *buffer, void *item, pmix_data_type_t type)
+/* A rank before 4.1 cannot read the reply to a direct modex, which its server packs in a newer
+ * format. hash would stop where we do, unless we stop for lack of memory. */
+static bool could_unpack(struct comparison *comparison, pmix_status_t status)
 {
-    return unpack_from(pmix_client_globals.myserver, buffer, item, type) == PMIX_SUCCESS;
+    comparison->failed |= status == PMIX_ERR_NOMEM || status == PMIX_ERR_OUT_OF_RESOURCE;
+    return status == PMIX_SUCCESS;
 }
 
-static pmix_buffer_t buffer_from_server(pmix_byte_object_t bytes)
+static bool unpack(struct comparison *comparison, pmix_buffer_t *buffer, void *item,
+                   pmix_data_type_t type)
 {
-    pmix_buffer_t buffer = borrowed_buffer(bytes.bytes, bytes.size);
-    buffer.type = pmix_client_globals.myserver->nptr->compat.type;
-    return buffer;
+    return could_unpack(comparison, unpack_from(server_peer(), buffer, item, type));
+}
+
+static void open_bytes(pmix_buffer_t *buffer, pmix_byte_object_t bytes)
+{
+    borrow_buffer(buffer, FIELD(uint8_t, compat_of(server_peer()), 0), bytes.bytes, bytes.size);
+}
+
+static void open_rest(pmix_buffer_t *rest, const pmix_buffer_t *buffer)
+{
+    const struct contents *contents = contents_of(buffer);
+    borrow_buffer(rest, contents->type, contents->unpack_ptr,
+                  contents->pack_ptr - contents->unpack_ptr);
+}
+
+static void read_pairs(struct comparison *comparison, const pmix_buffer_t *buffer,
+                       pmix_list_t *pairs)
+{
+    pmix_buffer_t rest;
+    open_rest(&rest, buffer);
+    could_unpack(comparison, unpack_kvals(server_peer(), &rest, pairs));
 }
 
 /* Among a job's own pairs, each rank's data lies in a blob that starts with the rank. */
+static bool is_blob(const struct pair *pair)
+{
+    return strcmp(pair->key, PMIX_PROC_BLOB) == 0 && pair->value->type == PMIX_BYTE_OBJECT;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static void compare_pairs(struct comparison *comparison, pmix_rank_t rank, pmix_buffer_t buffer)
+static void compare_pairs(struct comparison *comparison, pmix_rank_t rank,
+                          const pmix_buffer_t *buffer)
 {
     SCOPED_KVALS(pairs);
-    comparison->failed |=
-        unpack_kvals(pmix_client_globals.myserver, &buffer, &pairs) != PMIX_SUCCESS;
-    pmix_kval_t *pair;
-    PMIX_LIST_FOREACH(pair, &pairs, pmix_kval_t) {
-        if (rank != PMIX_RANK_WILDCARD || !PMIX_CHECK_KEY(pair, PMIX_PROC_BLOB) ||
-            pair->value->type != PMIX_BYTE_OBJECT) {
+    read_pairs(comparison, buffer, &pairs);
+    FOR_EACH_PAIR(pair, &pairs) {
+        if (rank != PMIX_RANK_WILDCARD || !is_blob(pair)) {
             compare_pair(comparison, rank, pair->key, pair->value);
             continue;
         }
-        pmix_buffer_t blob = buffer_from_server(pair->value->data.bo);
+        pmix_buffer_t blob;
         pmix_rank_t owner;
-        if (unpack(&blob, &owner, PMIX_PROC_RANK) && PMIX_RANK_IS_VALID(owner))
-            compare_pairs(comparison, owner, blob);
+        open_bytes(&blob, pair->value->data.bo);
+        if (unpack(comparison, &blob, &owner, PMIX_PROC_RANK) && rank_is_valid(owner))
+            compare_pairs(comparison, owner, &blob);
         else
             comparison->failed = true;
     }
@@ -128,31 +154,51 @@ static void compare_pairs(struct comparison *comparison, pmix_rank_t rank, pmix_
 
 void compare_job_info(struct comparison *comparison, const pmix_buffer_t *data)
 {
-    compare_pairs(comparison, PMIX_RANK_WILDCARD, *data);
+    compare_pairs(comparison, PMIX_RANK_WILDCARD, data);
+}
+
+void leave_realm_values_to_hash(struct comparison *comparison, const pmix_buffer_t *data)
+{
+    SCOPED_KVALS(pairs);
+    read_pairs(comparison, data, &pairs);
+    FOR_EACH_PAIR(pair, &pairs)
+        if (!is_blob(pair) && !(key_kind(pair->key) & KIND_CONTAINER) &&
+            !is_published(comparison->segment, PMIX_RANK_WILDCARD, pair->key, pair->value))
+            comparison->failed |= !take_from_segment(
+                &comparison->job->ownership, PMIX_RANK_WILDCARD, pair->key, NULL, PMIX_INTERNAL);
+}
+
+static bool compare_part(struct comparison *comparison, pmix_byte_object_t bytes)
+{
+    const pmix_proc_t *self = &comparison->job->self;
+    pmix_buffer_t part;
+    pmix_proc_t proc;
+    open_bytes(&part, bytes);
+    if (!unpack(comparison, &part, &proc, PMIX_PROC))
+        return false;
+    if (strcmp(proc.nspace, self->nspace) != 0) {
+        comparison->differs = true;
+    } else if (proc.rank == PMIX_RANK_UNDEF) {
+        /* hash files these under this rank, and libpmix then fetches for any. */
+        compare_pairs(comparison, self->rank, &part);
+        comparison->differs = true;
+    } else {
+        compare_pairs(comparison, proc.rank, &part);
+        comparison->rank = proc.rank;
+    }
+    return !comparison->failed;
 }
 
 /* A reply has parts, each with a process and its pairs. */
 void compare_reply(struct comparison *comparison, const pmix_buffer_t *reply)
 {
-    const pmix_proc_t *self = &comparison->job->self;
-    for (pmix_buffer_t rest = *reply; rest.unpack_ptr < rest.pack_ptr && !comparison->failed;) {
-        pmix_byte_object_t bytes = {0};
-        pmix_proc_t proc;
-        bool whole = unpack(&rest, &bytes, PMIX_BYTE_OBJECT);
-        pmix_buffer_t part = buffer_from_server(bytes);
-        if (!whole || !unpack(&part, &proc, PMIX_PROC)) {
-            comparison->failed = true;
-        } else if (strcmp(proc.nspace, self->nspace) != 0) {
-            comparison->differs = true;
-        } else if (proc.rank == PMIX_RANK_UNDEF) {
-            /* hash files these under this rank, and libpmix then fetches for any. */
-            compare_pairs(comparison, self->rank, part);
-            comparison->differs = true;
-        } else {
-            compare_pairs(comparison, proc.rank, part);
-            comparison->rank = proc.rank;
-        }
-        if (whole)
-            free(bytes.bytes);
+    pmix_buffer_t rest;
+    open_rest(&rest, reply);
+    for (bool goes_on = true; goes_on && has_unread_bytes(&rest);) {
+        pmix_byte_object_t bytes;
+        if (!unpack(comparison, &rest, &bytes, PMIX_BYTE_OBJECT))
+            return;
+        goes_on = compare_part(comparison, bytes);
+        free(bytes.bytes);
     }
 }

@@ -20,4 +20,8 @@ void compare_pair(struct comparison *comparison, pmix_rank_t rank, const char *k
 void compare_reply(struct comparison *comparison, const pmix_buffer_t *reply);
 void compare_job_info(struct comparison *comparison, const pmix_buffer_t *data);
 
+/* For the first job data of a rank without HASH_FILES_KEYS_BY_REALM. Its hash has values among the
+ * job's that the segment has under a node, an app or the session. */
+void leave_realm_values_to_hash(struct comparison *comparison, const pmix_buffer_t *data);
+
 #endif

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "adapter/libraries.h"
-#include "adapter/topology.h"
+#include "adapter/rank/workarounds.h"
 #include "adapter/topology_inputs.h"
 #include "adapter/topology_xml.h"
 #include "client_glue/server_socket.h"
@@ -17,7 +17,7 @@ enum {
 };
 
 static const char *hwloc;
-static bool has_topology_file;
+static bool has_topology_file, has_stored_topology;
 static char source[DS_NSPACE_SIZE]; /* the server's, once it has given its topology */
 
 void prepare_topology(void)
@@ -25,6 +25,12 @@ void prepare_topology(void)
     hwloc = hwloc_library();
     has_topology_file = libpmix_has_topology_file() || open_mpi_has_topology_file();
     *source = '\0';
+    has_stored_topology = false;
+}
+
+bool libpmix_has_topology(void)
+{
+    return has_stored_topology;
 }
 
 static char *read_xml(int fd)
@@ -79,14 +85,16 @@ char *fetch_topology(struct ds_error *error)
 }
 
 /* PMIx_Load_topology fails for a program that asks for a release that the source does not name. */
-void complete_topology(const pmix_topology_t *stored)
+void complete_topology(pmix_topology_t *stored)
 {
-    pmix_topology_t *own = libpmix_topology();
-    if (*source == '\0' || stored != own || strcmp(own->source ?: "", "hwloc") != 0)
+    if (!is_topology_of_libpmix(stored))
+        return;
+    has_stored_topology = true;
+    if (*source == '\0' || strcmp(stored->source ?: "", "hwloc") != 0)
         return;
     char *copy = strdup(source);
     if (copy == NULL)
         return;
-    free(own->source);
-    own->source = copy;
+    free(stored->source);
+    stored->source = copy;
 }

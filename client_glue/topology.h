@@ -1,5 +1,5 @@
-/* Gets the node's topology from the server, so that the rank need not discover the hardware. It
- * uses none of libpmix's internal headers. Calls must not overlap. */
+/* Gets the node's topology from the server, so that the rank need not discover the hardware.
+ * Calls must not overlap. */
 #ifndef CLIENT_GLUE_TOPOLOGY_H
 #define CLIENT_GLUE_TOPOLOGY_H
 
@@ -15,6 +15,9 @@ void prepare_topology(void);
 char *fetch_topology(struct ds_error *error);
 
 /* Call it before a topology is stored, as libpmix does with the one that it has just set up. */
-void complete_topology(const pmix_topology_t *stored);
+void complete_topology(pmix_topology_t *stored);
+
+/* Whether libpmix has set up its own. */
+bool libpmix_has_topology(void);
 
 #endif

@@ -39,7 +39,7 @@ static const char *reason_for(const pmix_proc_t *proc, const char *key, pmix_sta
     if (proc != NULL && *proc->nspace != '\0' &&
         strcmp(proc->nspace, own_attachment.self.nspace) != 0)
         return "it is about another job or a group, whose value this rank had no segment for";
-    if (proc == NULL || !(PMIX_RANK_IS_VALID(proc->rank) || proc->rank == PMIX_RANK_WILDCARD))
+    if (proc == NULL || !(rank_is_valid(proc->rank) || proc->rank == PMIX_RANK_WILDCARD))
         return "it names no rank";
     return "the segment did not have the value yet, or only hash has it";
 }

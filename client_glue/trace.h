@@ -2,7 +2,7 @@
 #ifndef CLIENT_GLUE_TRACE_H
 #define CLIENT_GLUE_TRACE_H
 
-#include "adapter/libpmix.h"
+#include "adapter/objects.h"
 
 /* For any thread, once libpmix has returned `status` after that time. */
 void trace_get(const pmix_proc_t *proc, const char *key, const pmix_info_t info[], size_t count,

@@ -3,11 +3,12 @@
 #include <sys/epoll.h>
 
 #include "adapter/hash.h"
+#include "adapter/rank/events.h"
 
 /* A mailbox is always readable, and not every back end of libevent can wait for an edge. */
 static int mailboxes = -1;
 static struct ds_file_id mailboxes_id;
-static pmix_event_t event;
+static struct pmix_event event;
 static mailbox_news_fn tell;
 
 static void on_readable(int fd, short events, void *context)
@@ -25,12 +26,9 @@ bool start_watching(mailbox_news_fn on_news)
     tell = on_news;
     mailboxes = epoll_create1(EPOLL_CLOEXEC);
     if (mailboxes >= 0 && ds_descriptor_affordable(mailboxes, &unreported) &&
-        ds_file_identify(mailboxes, &mailboxes_id)) {
-        pmix_event_assign(&event, pmix_globals.evbase, mailboxes, EV_READ | EV_PERSIST, on_readable,
-                          NULL);
-        if (pmix_event_add(&event, NULL) == 0)
-            return true;
-    }
+        ds_file_identify(mailboxes, &mailboxes_id) &&
+        watch_descriptor(&event, mailboxes, on_readable))
+        return true;
     ds_close(&mailboxes);
     return false;
 }
@@ -49,7 +47,7 @@ void unwatch_mailbox(const struct attachment *job)
 void stop_watching(void)
 {
     if (mailboxes >= 0)
-        pmix_event_del(&event);
+        delete_event(&event);
     if (ds_file_is(mailboxes, mailboxes_id))
         close(mailboxes);
     mailboxes = -1;

@@ -9,6 +9,7 @@
 #include <libgen.h>
 #include <pmix.h>
 
+#include "adapter/release.h"
 #include "common/text.h"
 
 static char *loader_in(const char *folder)
@@ -44,17 +45,15 @@ const char *loader_beside_program(void)
     return loader;
 }
 
-char *builds_folder_of(const char *loader)
+char *beside_loader(const char *loader, const char *path)
 {
-    return path_from_prefix_of(loader, BUILDS_FOLDER);
+    return path_from_prefix_of(loader, path);
 }
 
-char *build_of(const char *loader, const char *release)
+char *build_of(const char *loader, int release)
 {
-    int major = 0, minor = 0, patch = 0;
-    sscanf(release, "%d.%d.%d", &major, &minor, &patch);
-    char *name = text_format(BUILD_FILE_FORMAT, major, minor, patch);
-    char *build = path_from_prefix_of(loader, name);
+    char *name = text_format(BUILD_FILE_FORMAT, RELEASE_PARTS(release));
+    char *build = beside_loader(loader, name);
     free(name);
     return build;
 }
@@ -89,6 +88,8 @@ struct location locate_plugin(void)
         location.plugin = loader_in(folder);
         location.in_libpmix_folder =
             location.plugin && strcmp(folder, pmix_mca_base_system_default_path) == 0;
+        location.in_user_folder =
+            location.plugin && strcmp(folder, pmix_mca_base_user_default_path ?: "") == 0;
     }
 
     location.on_search_path = location.plugin != NULL;

@@ -12,6 +12,7 @@ struct location {
     const char *plugin;      /* the first loader on the search path, or the one beside, or NULL */
     bool on_search_path;
     bool in_libpmix_folder; /* where no other installation of PMIx looks */
+    bool in_user_folder;
 };
 
 /* Has libpmix read its parameters, without starting it. The program ends if that fails. */
@@ -20,9 +21,10 @@ struct location locate_plugin(void);
 /* The loader that was installed with this program. It need not exist. */
 const char *loader_beside_program(void);
 
-/* Where a loader looks for all builds, and for the one of a PMIx release. Both are allocated. */
-char *builds_folder_of(const char *loader);
-char *build_of(const char *loader, const char *release);
+/* Where a loader looks for a path of adapter/names.h, and for a release's build. Both are
+ * allocated. */
+char *beside_loader(const char *loader, const char *path);
+char *build_of(const char *loader, int release);
 
 /* After locate_plugin: a string parameter from the environment or a file, or NULL. */
 const char *libpmix_parameter(const char *name);

@@ -2,11 +2,15 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapter/names.h"
+/* How the older releases are told of a parameter that every user may see, and none may change
+ * later. */
+enum {
+    INFO_LEVEL_USER = 0,
+    SCOPE_READ_ONLY = 1,
+};
 
 static bool lies_in(const struct caller *caller, const void *address)
 {
@@ -24,12 +28,8 @@ static void *own_function(const struct caller *caller, void *handle, const char 
 static bool read_release(struct caller *caller, void *handle)
 {
     const char *(*get_version)(void) = own_function(caller, handle, "PMIx_Get_version");
-    struct mca_version *release = &caller->release;
-    /* The text is like "OpenPMIx 4.2.2rc2 (PMIx Standard: 4.2, ...)". */
-    return get_version != NULL &&
-           sscanf(get_version(), "%*[^0-9]%3d.%2d.%2d", &release->major, &release->minor,
-                  &release->release) == 3 &&
-           (release->major * 100 + release->minor) * 100 + release->release >= OLDEST_RELEASE;
+    caller->release = parse_release(get_version != NULL ? get_version() : "");
+    return caller->release.number >= OLDEST_RANK_RELEASE;
 }
 
 static bool find_selection(struct caller *caller, void *handle)
@@ -62,9 +62,10 @@ bool identify_caller(const void *address, struct caller *caller)
     if (handle == NULL)
         return false;
     caller->gds_framework = find_variable(handle, "pmix_gds_base_framework");
-    caller->register_string = own_function(caller, handle, "pmix_mca_base_component_var_register");
+    caller->register_variable =
+        own_function(caller, handle, "pmix_mca_base_component_var_register");
     caller->find_components = own_function(caller, handle, "pmix_mca_base_component_find");
-    bool usable = caller->gds_framework != NULL && caller->register_string != NULL &&
+    bool usable = caller->gds_framework != NULL && caller->register_variable != NULL &&
                   caller->find_components != NULL && read_release(caller, handle) &&
                   find_selection(caller, handle);
     dlclose(handle);
@@ -74,9 +75,31 @@ bool identify_caller(const void *address, struct caller *caller)
 
 bool expose_caller(const struct caller *caller)
 {
-    /* The handle stays open, because the build is never unloaded either. */
+    /* The handle stays open, because the side is never unloaded either. */
     return dlopen(caller->file, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) != NULL &&
            lies_in(caller, dlsym(RTLD_DEFAULT, "pmix_mca_base_component_find"));
+}
+
+void register_string(const struct caller *caller, const struct mca_component *component,
+                     const char *name, const char *help, char **storage)
+{
+    int (*with_five)(const void *, const char *, const char *, int, void *) =
+        caller->register_variable;
+    int (*with_ten)(const void *, const char *, const char *, int, void *, int, int, int, int,
+                    void *) = caller->register_variable;
+    if (caller->release.number >= FIRST_RELEASE_WITH_PROJECTS)
+        with_five(component, name, help, MCA_TYPE_STRING, storage);
+    else
+        with_ten(component, name, help, MCA_TYPE_STRING, NULL, 0, 0, INFO_LEVEL_USER,
+                 SCOPE_READ_ONLY, storage);
+}
+
+struct mca_version gds_interface(const struct caller *caller)
+{
+    if (caller->release.number < FIRST_RELEASE_WITH_FRAMEWORK_VERSION)
+        return (struct mca_version){1, 0, 0};
+    const int *numbers = (const int *)((const char *)caller->gds_framework + FRAMEWORK_VERSION);
+    return (struct mca_version){numbers[0], numbers[1], 0};
 }
 
 void select_stores(const struct caller *caller, const char *list)

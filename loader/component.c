@@ -1,6 +1,7 @@
 /* The file that libpmix loads. It needs only libc, so any libpmix can load it unharmed. It hands
- * over to the build for the release that has called it, or else leaves the process to that
- * libpmix's own stores. libpmix calls register_parameters, open and query, in that order. */
+ * over to the rank side, or to the server's build for the release that has called it, or else
+ * leaves the process to that libpmix's own stores. libpmix calls register_parameters, open and
+ * query, in that order. */
 #include "loader/component.h"
 
 #include <assert.h>
@@ -36,9 +37,9 @@ static_assert(offsetof(struct exported, views) == VIEW_FUNCTIONS_OFFSET, "libshm
 __attribute__((visibility("default"))) extern struct exported pmix_mca_gds_shmstore_component;
 
 static char *texts[PARAMETER_COUNT];
-static const struct build *build;
-static const void *build_caller; /* a process with two libpmix has a build for the first only */
-static bool takes_part;
+static const struct side *rank_side, *build;
+static const struct side *taking_part;
+static const void *sides_caller; /* a process with two libpmix has its sides for the first only */
 
 static const char *parameter_text(const char *name)
 {
@@ -54,46 +55,14 @@ static const char *own_file(void)
     return dladdr(texts, &self) != 0 ? self.dli_fname : "";
 }
 
-/* The builds lie outside the plugin folder, where libpmix would warn of them. */
-static bool find_build(const struct caller *caller, char path[PATH_MAX])
+/* The sides lie outside the plugin folder, where libpmix would warn of them. */
+static bool find_side(const char *file, char path[PATH_MAX])
 {
     char folder[PATH_MAX];
     if (realpath(own_file(), folder) == NULL)
         return false;
     *strrchr(folder, '/') = '\0';
-    return snprintf(path, PATH_MAX, "%s/../" BUILD_FILE_FORMAT, folder, caller->release.major,
-                    caller->release.minor, caller->release.release) < PATH_MAX &&
-           access(path, F_OK) == 0;
-}
-
-/* Returns why the build cannot be had, or NULL. */
-static const char *load_build(const struct caller *caller, const char *path)
-{
-    if (build != NULL)
-        return NULL;
-    if (!expose_caller(caller))
-        return "the process has loaded another libpmix first";
-    /* Binding now turns a missing symbol into an error here, and not a crash later. */
-    void *handle = dlopen(path, RTLD_NOW);
-    if (handle == NULL)
-        return dlerror() ?: "the build cannot be loaded";
-    build = dlsym(handle, TEXT_OF(BUILD_SYMBOL));
-    if (build == NULL)
-        return "the build is from another version of shmstore than " PLUGIN_FILE;
-    build_caller = caller->base;
-    pmix_mca_gds_shmstore_component.views = build->views;
-    return NULL;
-}
-
-/* A rank leaves it to its server to say so, once for the job. */
-static void decline(const struct caller *caller, const char *cause, bool worth_a_line)
-{
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, HOST_NAME_MAX);
-    (worth_a_line && !started_as_rank() ? say : say_if_verbose)(
-        "not used on %s: " MESSAGE_NO_BUILD
-        " PMIx %d.%d.%d: %s; build and install shmstore against this PMIx",
-        host, caller->release.major, caller->release.minor, caller->release.release, cause);
+    return snprintf(path, PATH_MAX, "%s/../%s", folder, file) < PATH_MAX && access(path, F_OK) == 0;
 }
 
 /* It is too late to keep root from running the loader, but not to have its owner mend that. */
@@ -106,51 +75,118 @@ static bool may_load(const struct caller *caller, const char *path, struct distr
            judge_path(path, pmix_owner, distrust) == PATH_TRUSTED;
 }
 
-static void decline_untrusted(const struct distrust *distrust)
+struct attempt {
+    const char *file;
+    const struct side **side;
+    enum side_reply reply;
+    enum {
+        UNFIT,
+        MISSING,
+        UNTRUSTED
+    } failure; /* for SIDE_DOES_NOT_FIT */
+    const char *cause;
+    char load_error[PATH_MAX]; /* the text of dlerror lasts only until the next dlopen */
+    struct distrust distrust;
+};
+
+/* Returns NULL, and then the attempt says why. */
+static const struct side *load_side(const struct caller *caller, struct attempt *attempt)
+{
+    char path[PATH_MAX];
+    if (!find_side(attempt->file, path)) {
+        attempt->failure = MISSING;
+        attempt->cause = "none is installed";
+        return NULL;
+    }
+    if (!may_load(caller, path, &attempt->distrust)) {
+        attempt->failure = UNTRUSTED;
+        return NULL;
+    }
+    if (!expose_caller(caller)) {
+        attempt->cause = "the process has loaded another libpmix first";
+        return NULL;
+    }
+    /* Binding now turns a missing symbol into an error here, and not a crash later. */
+    void *handle = dlopen(path, RTLD_NOW);
+    if (handle == NULL) {
+        snprintf(attempt->load_error, PATH_MAX, "%s", dlerror() ?: "it cannot be loaded");
+        attempt->cause = attempt->load_error;
+        return NULL;
+    }
+    const struct side *side = dlsym(handle, TEXT_OF(SIDE_SYMBOL));
+    if (side == NULL) {
+        attempt->cause = "it is from another version of shmstore than " PLUGIN_FILE;
+        return NULL;
+    }
+    sides_caller = caller->base;
+    if (side->views != NULL)
+        pmix_mca_gds_shmstore_component.views = side->views;
+    return side;
+}
+
+/* Returns whether the side has decided what becomes of the process. */
+static bool try_side(const struct caller *caller, bool named, struct attempt *attempt)
+{
+    struct side_request request = {parameter_text, caller->release, named};
+    if (*attempt->side == NULL)
+        *attempt->side = load_side(caller, attempt);
+    attempt->reply = *attempt->side != NULL ? (*attempt->side)->prepare(&request, &attempt->cause)
+                                            : SIDE_DOES_NOT_FIT;
+    return attempt->reply == SIDE_TAKES_PART || attempt->reply == SIDE_NOT_NEEDED;
+}
+
+/* A rank leaves it to its server to say so, once for the job. */
+static void decline(const struct caller *caller, const struct attempt *attempt, bool named)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, HOST_NAME_MAX);
-    (started_as_rank() ? say_if_verbose : say)(
-        "not used on %s: " MESSAGE_UNTRUSTED ": %s; " CURE_UNTRUSTED_PLUGIN, host, distrust->cause);
+    int release = caller->release.number;
+    bool is_worth_a_line = !started_as_rank() && (named || attempt->failure != MISSING);
+    __typeof__(say) *tell = is_worth_a_line ? say : say_if_verbose;
+    if (attempt->failure == UNTRUSTED)
+        tell("not used on %s: " MESSAGE_UNTRUSTED ": %s; " CURE_UNTRUSTED_PLUGIN, host,
+             attempt->distrust.cause);
+    else if (attempt->side == &rank_side)
+        tell("not used on %s: " MESSAGE_NO_RANK_SIDE " PMIx " RELEASE_FORMAT ": %s", host,
+             RELEASE_PARTS(release), attempt->cause);
+    else
+        tell("not used on %s: " MESSAGE_NO_BUILD " PMIx " RELEASE_FORMAT ": %s; %s", host,
+             RELEASE_PARTS(release), attempt->cause,
+             release >= OLDEST_SERVER_RELEASE ? "build and install shmstore against this PMIx"
+                                              : "use a launcher with PMIx 4.2.2 or later");
 }
 
-static enum build_reply start_build(const struct caller *caller, bool named)
+/* Only a side can tell what the process is. One that a server has started may be a server too. */
+static const struct side *choose_side(const struct caller *caller, bool named)
 {
-    char path[PATH_MAX];
-    if (build == NULL && !find_build(caller, path)) {
-        decline(caller, "none is installed", named);
-        return BUILD_DOES_NOT_FIT;
-    }
-    struct distrust distrust;
-    if (build == NULL && !may_load(caller, path, &distrust)) {
-        decline_untrusted(&distrust);
-        return BUILD_DOES_NOT_FIT;
-    }
-    const char *cause = load_build(caller, path);
-    enum build_reply reply =
-        cause != NULL ? BUILD_DOES_NOT_FIT
-                      : build->prepare(&(struct build_request){parameter_text, named}, &cause);
-    if (reply == BUILD_DOES_NOT_FIT)
-        decline(caller, cause, true);
-    return reply;
-}
-
-static bool is_supported(const void *return_address, struct caller *caller)
-{
-    return identify_caller(return_address, caller) &&
-           (build == NULL || build_caller == caller->base);
+    char build_file[sizeof(BUILD_FILE_FORMAT) + 32];
+    snprintf(build_file, sizeof(build_file), BUILD_FILE_FORMAT,
+             RELEASE_PARTS(caller->release.number));
+    struct attempt as_rank = {RANK_SIDE_FILE, .side = &rank_side},
+                   as_server = {build_file, .side = &build};
+    struct attempt *likely = started_as_rank() ? &as_rank : &as_server,
+                   *other = started_as_rank() ? &as_server : &as_rank;
+    if (try_side(caller, named, likely))
+        return likely->reply == SIDE_TAKES_PART ? *likely->side : NULL;
+    if (try_side(caller, named, other))
+        return other->reply == SIDE_TAKES_PART ? *other->side : NULL;
+    decline(caller, likely->reply == SIDE_DOES_NOT_FIT ? likely : other, named);
+    return NULL;
 }
 
 static int register_parameters(void)
 {
     struct caller caller;
-    if (!is_supported(__builtin_return_address(0), &caller))
+    struct mca_component *component = &pmix_mca_gds_shmstore_component.component;
+    if (!identify_caller(__builtin_return_address(0), &caller))
+        return MCA_SUCCESS;
+    component->framework_version = gds_interface(&caller);
+    if (sides_caller != NULL && sides_caller != caller.base)
         return MCA_SUCCESS;
     /* All are strings to libpmix, whose own parsers are stricter than users are. */
     for (size_t i = 0; i < PARAMETER_COUNT; i++) {
         texts[i] = (char *)parameters[i].default_text;
-        caller.register_string(&pmix_mca_gds_shmstore_component.component, parameters[i].name,
-                               parameters[i].help, MCA_TYPE_STRING, &texts[i]);
+        register_string(&caller, component, parameters[i].name, parameters[i].help, &texts[i]);
     }
     struct settings settings = read_settings(parameter_text);
     set_message_level(settings.quiet, settings.verbose);
@@ -160,10 +196,10 @@ static int register_parameters(void)
     bool wanted = named || settings.enable || offered_address() != NULL;
     if (!wanted && !started_as_rank())
         report_bad_setting("enable", parameter_text);
-    enum build_reply reply = wanted ? start_build(&caller, named) : BUILD_NOT_NEEDED;
-    takes_part = reply == BUILD_SERVES || reply == BUILD_HAS_ATTACHED;
+    taking_part = wanted ? choose_side(&caller, named) : NULL;
     /* A server keeps the other shared stores for ranks without a segment. Here they only cost. */
-    if (reply == BUILD_HAS_ATTACHED && !named && selects_store(selection, "hash"))
+    if (taking_part != NULL && taking_part == rank_side && !named &&
+        selects_store(selection, "hash"))
         select_stores(&caller, "shmstore,hash");
     return MCA_SUCCESS;
 }
@@ -174,7 +210,7 @@ static int open_component(void)
     struct caller caller;
     if (identify_caller(__builtin_return_address(0), &caller) &&
         !selects_store(*caller.gds_selection, "hash") &&
-        (takes_part || names_shmstore(*caller.gds_selection)))
+        (taking_part != NULL || names_shmstore(*caller.gds_selection)))
         add_hash(&caller);
     return MCA_SUCCESS;
 }
@@ -182,9 +218,9 @@ static int open_component(void)
 static int query(void **module, int *priority)
 {
     Dl_info caller;
-    bool ours = takes_part && dladdr(__builtin_return_address(0), &caller) != 0 &&
-                caller.dli_fbase == build_caller;
-    *module = ours ? build->module : NULL;
+    bool ours = taking_part != NULL && dladdr(__builtin_return_address(0), &caller) != 0 &&
+                caller.dli_fbase == sides_caller;
+    *module = ours ? taking_part->module : NULL;
     *priority = WINNING_BID;
     return MCA_SUCCESS;
 }
@@ -201,7 +237,6 @@ struct exported pmix_mca_gds_shmstore_component = {
     .component = {.mca_version = {2, 1, 0},
                   .project = "pmix",
                   .framework = "gds",
-                  .framework_version = {2, 0, 0}, /* PMIx 7's; earlier releases do not check it */
                   .name = "shmstore",
                   .version = {SHMSTORE_MAJOR, SHMSTORE_MINOR, SHMSTORE_PATCH},
                   .open = open_component,
@@ -209,3 +244,7 @@ struct exported pmix_mca_gds_shmstore_component = {
                   .register_parameters = register_parameters},
     .views = &no_views,
 };
+
+/* Its name before FIRST_RELEASE_WITH_PROJECTS. */
+extern struct exported mca_gds_shmstore_component
+    __attribute__((visibility("default"), alias(PLUGIN_SYMBOL)));

@@ -1,30 +1,31 @@
-/* What the loader and a build know of each other. They may have been installed at different times,
- * so any change to these structs needs a new BUILD_SYMBOL. */
+/* What the loader and a side know of each other. A side is the rank side, or a server's build. They
+ * may have been installed at different times, so any change to these needs a new SIDE_SYMBOL. */
 #ifndef LOADER_INTERFACE_H
 #define LOADER_INTERFACE_H
 
-#include <stdbool.h>
+#include "adapter/release.h"
 
-#define BUILD_SYMBOL shmstore_build_2
+#define SIDE_SYMBOL shmstore_side_3
 
-struct build_request {
+struct side_request {
     /* Returns the text of a parameter as libpmix has read it, or NULL for an unknown name. */
     const char *(*parameter)(const char *name);
+    struct release release;
     bool named; /* the parameter gds names shmstore */
 };
 
-enum build_reply {
-    BUILD_SERVES,
-    BUILD_HAS_ATTACHED,
-    BUILD_NOT_NEEDED, /* in a tool, or in a rank that gets no segment */
-    BUILD_DOES_NOT_FIT,
+enum side_reply {
+    SIDE_TAKES_PART,
+    SIDE_NOT_NEEDED,   /* in a tool, or in a rank that gets no segment */
+    SIDE_IS_THE_OTHER, /* the rank side in a server, or a build in any other process */
+    SIDE_DOES_NOT_FIT,
 };
 
-struct build {
-    /* For BUILD_DOES_NOT_FIT, it points *cause to a text. */
-    enum build_reply (*prepare)(const struct build_request *request, const char **cause);
+struct side {
+    /* For SIDE_DOES_NOT_FIT, it points *cause to a text. */
+    enum side_reply (*prepare)(const struct side_request *request, const char **cause);
     void *module;
-    const struct view_functions *views;
+    const struct view_functions *views; /* NULL in a server */
 };
 
 #endif

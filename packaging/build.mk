@@ -26,7 +26,7 @@ deb: export PKG_CONFIG := $(PKG_CONFIG)
 install: all ## install under PREFIX (default /usr/local), below DESTDIR if that is set
 	packaging/install all $(PMIX_RELEASE)
 
-install-build: plugin-build ## add only the build for this PMIx to an installation
+install-build: plugin-build ## add only a server's build for this PMIx to an installation
 	packaging/install build $(PMIX_RELEASE)
 
 uninstall: ## remove this PMIx's build, and the rest if it was the last; or PMIX_RELEASE=all

@@ -29,7 +29,7 @@ struct listing {
 static bool audit_entry(const struct ds_entry *entry, void *context)
 {
     const struct listing *listing = context;
-    if (find_kval(listing->pairs, entry->key.text) == NULL)
+    if (find_pair(listing->pairs, entry->key.text) == NULL)
         report(listing->job, entry->table, entry->row, entry->key.text, "hash lacks the key");
     return true;
 }

@@ -1,5 +1,7 @@
 #include "server_glue/connection.h"
 
+#include "src/mca/ptl/base/base.h"
+
 #include "adapter/kval.h"
 #include "adapter/message.h"
 #include "adapter/peer_choice.h"
@@ -122,11 +124,24 @@ void record_fallback(struct job *job, pmix_rank_t rank, const struct ds_error *c
     report_if_all(job, true);
 }
 
+/* As hash does, this gives a rank that knows no sessions their values one by one. */
+static pmix_status_t pack_kval(pmix_peer_t *peer, pmix_buffer_t *buffer, const struct pair *pair)
+{
+    if (strcmp(pair->key, PMIX_SESSION_INFO_ARRAY) != 0 ||
+        !pmix_ptl_base_peer_is_earlier(peer, RELEASE_PARTS(FIRST_RELEASE_WITH_SESSIONS)))
+        return pack_pair(peer, buffer, pair->key, pair->value);
+    size_t count;
+    const pmix_info_t *infos = infos_in(pair->value, &count);
+    pmix_status_t status = PMIX_SUCCESS;
+    for (size_t i = 1; i < count && status == PMIX_SUCCESS; i++)
+        status = pack_pair(peer, buffer, infos[i].key, &infos[i].value);
+    return status;
+}
+
 static pmix_status_t pack_kvals(pmix_peer_t *peer, pmix_buffer_t *buffer, pmix_list_t *pairs)
 {
-    pmix_kval_t *pair;
-    PMIX_LIST_FOREACH(pair, pairs, pmix_kval_t) {
-        pmix_status_t status = pack_for(peer, buffer, pair, PMIX_KVAL);
+    FOR_EACH_PAIR(pair, pairs) {
+        pmix_status_t status = pack_kval(peer, buffer, pair);
         if (status != PMIX_SUCCESS)
             return status;
     }
@@ -147,8 +162,7 @@ static pmix_status_t pack_own_data(pmix_peer_t *peer, pmix_buffer_t *reply)
         status = pack_kvals(peer, &blob, &pairs);
     pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {blob.base_ptr, blob.bytes_used}};
     if (status == PMIX_SUCCESS)
-        status = pack_for(peer, reply, &(pmix_kval_t){.key = PMIX_PROC_BLOB, .value = &value},
-                          PMIX_KVAL);
+        status = pack_pair(peer, reply, PMIX_PROC_BLOB, &value);
     PMIX_DESTRUCT(&blob);
     return status;
 }

@@ -21,13 +21,18 @@ static const char *inherited_value(char *const *environment, const char *name)
 /* The search path by which this server has found the loader would stop a rank on PMIx 3. */
 static pmix_status_t make_path_safe_for_pmix3(char ***environment)
 {
-    const char *path = inherited_value(*environment, PATH_VARIABLE);
+    pmix_status_t status;
+    const char *path = inherited_value(*environment, RANK_PATH_VARIABLE);
+    if (path != NULL) {
+        PMIX_SETENV(status, PATH_VARIABLE, path, environment);
+        return status;
+    }
+    path = inherited_value(*environment, PATH_VARIABLE);
     if (path == NULL || *path == '\0' || strstr(path, "_DEFAULT") != NULL)
         return PMIX_SUCCESS;
     char *safe_path;
     if (asprintf(&safe_path, "%s" PATH_ENDING_FOR_PMIX3, path) < 0)
         return PMIX_ERR_NOMEM;
-    pmix_status_t status;
     PMIX_SETENV(status, PATH_VARIABLE, safe_path, environment);
     free(safe_path);
     return status;

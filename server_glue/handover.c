@@ -1,3 +1,5 @@
+#include "adapter/libpmix.h"
+
 #include "server_glue/handover.h"
 
 #include <inttypes.h>

@@ -75,7 +75,7 @@ void job_create_segment(struct job *job)
 {
     const struct ds_writer_options options = {
         .token = server_token,
-        .encoding = SCHEMA_ENCODING,
+        .encoding = LIBPMIX_RELEASE, /* readers need not have the same: see codec.h */
         .max_size = server_options.max_size,
         .replica_budget =
             server_options.numa == DS_NUMA_AUTO ? server_options.replica_budget : UINT64_MAX,

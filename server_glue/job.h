@@ -4,6 +4,7 @@
 
 #include "adapter/builtin_stores.h"
 #include "adapter/gate.h"
+#include "adapter/server_hash.h"
 #include "dstore/clock.h"
 #include "dstore/writer.h"
 #include "server_glue/options.h"

@@ -3,7 +3,7 @@
 #ifndef SERVER_GLUE_MODEX_H
 #define SERVER_GLUE_MODEX_H
 
-#include "adapter/hash.h"
+#include "adapter/server_hash.h"
 #include "server_glue/job.h"
 
 /* A module's store, for a put. The job need not have a segment. */

@@ -2,6 +2,8 @@
 #ifndef SERVER_GLUE_NODES_H
 #define SERVER_GLUE_NODES_H
 
+#include "adapter/libpmix.h"
+
 #include "adapter/hostname.h"
 #include "server_glue/job.h"
 

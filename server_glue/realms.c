@@ -30,12 +30,11 @@ static void publish_app(struct job *job, const pmix_info_t *infos, size_t count)
 /* Adds a session's value to `winners`, where it may lose against or replace an earlier one. */
 static bool enter_session_value(pmix_list_t *winners, const char *key, const pmix_value_t *value)
 {
-    pmix_kval_t *known = find_kval(winners, key);
+    struct pair *known = find_pair(winners, key);
     if (known != NULL) {
         if (FIRST_SESSION_VALUE_WINS)
             return true;
-        pmix_list_remove_item(winners, &known->super);
-        PMIX_RELEASE(known);
+        delete_pair(winners, known);
     }
     pmix_value_t *copy = append_kval(winners, key);
     return copy != NULL && PMIx_Value_xfer(copy, value) == PMIX_SUCCESS;

@@ -1,5 +1,7 @@
 /* A registration's nodes: what the host gives for each, and what hash would derive from the maps.
  */
+#include "adapter/libpmix.h"
+
 #include "adapter/codec.h"
 #include "adapter/kval.h"
 #include "adapter/published.h"

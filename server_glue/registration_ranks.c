@@ -1,5 +1,7 @@
 /* A registration's ranks: what the host gives for each, and what hash would derive from the maps.
  */
+#include "adapter/libpmix.h"
+
 #include <sys/param.h>
 
 #include "adapter/codec.h"

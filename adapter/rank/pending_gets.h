@@ -6,10 +6,10 @@
  *
  * From 5.0.0 to 5.0.3, a get that is queued behind another is also ended at once, without a value,
  * and so is freed while in the list. We hold that call back. */
-#ifndef ADAPTER_PENDING_GETS_H
-#define ADAPTER_PENDING_GETS_H
+#ifndef ADAPTER_RANK_PENDING_GETS_H
+#define ADAPTER_RANK_PENDING_GETS_H
 
-#include "adapter/libpmix.h"
+#include "adapter/objects.h"
 
 /* Call it, with hash's lock, after each of libpmix's fetches that misses. Only then does a get
  * start to wait. `found` is the list that the fetch was to fill. */

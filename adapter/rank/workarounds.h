@@ -26,4 +26,7 @@ bool several_gets_pending(void);
 /* Finds the process that a group's name and rank stand for, as PMIx_Get does from PMIx 5 on. */
 bool find_group_member(const pmix_proc_t *proc, pmix_proc_t *member);
 
+/* Whether it is the one that libpmix keeps for the process. */
+bool is_topology_of_libpmix(const pmix_topology_t *topology);
+
 #endif
