@@ -12,7 +12,7 @@
 #include "common/text.h"
 #include "tools/child.h"
 #include "tools/libpmix.h"
-#include "tools/mapped_file.h"
+#include "tools/library_file.h"
 
 enum {
     MAX_PROGRAMS = 16, /* A long list of executable files is data, and must not delay the job. */
@@ -48,16 +48,6 @@ static int list_libraries(const void *file)
     return EXIT_FAILURE;
 }
 
-/* Until 4.2, a search path replaced libpmix's own, for which this word could stand. */
-static bool holds_old_pmix(const char *library)
-{
-    static const char word[] = "USR_DEFAULT";
-    struct mapped_file file = map_file(library);
-    bool found = file.bytes && memmem(file.bytes, file.size, word, sizeof(word));
-    unmap_file(file);
-    return found;
-}
-
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
@@ -77,14 +67,25 @@ static char *next_library(char **listing)
     return NULL;
 }
 
+static void note_library(struct library_file library, const char *word,
+                         struct visible_pmix *visible)
+{
+    visible->ignores_user_folder |= !library.reads_user_folder;
+    if (library.is_old) {
+        visible->other_libpmix = true;
+        visible->old_program = word;
+    } else if (visible->old_program) {
+        visible->new_after_old = true;
+    } else {
+        visible->new_before_old = true;
+    }
+}
+
 static void inspect_libpmix(const char *library, const char *word, struct visible_pmix *visible)
 {
     char *real = realpath(library, NULL), *own = locate_libpmix();
-    if (real && own && strcmp(real, own) != 0) {
-        visible->other_libpmix = true;
-        if (holds_old_pmix(real))
-            visible->old_program = word;
-    }
+    visible->other_libpmix |= real && own && strcmp(real, own) != 0;
+    note_library(read_library_file(library), word, visible);
     free(real);
     free(own);
 }
@@ -119,8 +120,9 @@ static void inspect_program(const char *program, const char *word, struct visibl
     glob_t components = {0};
     inspect_libraries(program, word, visible, &components);
     for (size_t i = 0; i < components.gl_pathc; i++) {
-        if (holds_old_pmix(components.gl_pathv[i]))
-            visible->old_program = word;
+        struct library_file embedded = read_library_file(components.gl_pathv[i]);
+        if (embedded.is_old)
+            note_library(embedded, word, visible);
         else
             inspect_libraries(components.gl_pathv[i], word, visible, NULL);
     }
@@ -132,10 +134,12 @@ struct visible_pmix command_line_inspect(char *const *words)
     struct visible_pmix visible = {0};
     /* mpirun and srun also look for a program in the working folder. */
     char *folders = text_format("%s:.", getenv("PATH") ?: "/usr/bin");
-    for (unsigned count = 0; *words && count < MAX_PROGRAMS && !visible.old_program; words++) {
+    for (unsigned count = 0; *words && count < MAX_PROGRAMS && !visible.old_launcher; words++) {
         char *program = find_program(*words, folders);
         if (program) {
             inspect_program(program, *words, &visible);
+            visible.old_launcher =
+                visible.old_program == *words && strcmp(basename(program), "orterun") == 0;
             count++;
         }
         free(program);

@@ -6,8 +6,12 @@
 #include <stdbool.h>
 
 struct visible_pmix {
-    const char *old_program; /* the first word whose PMIx is older than 4.2, or NULL */
-    bool other_libpmix;      /* some program has another libpmix than this one has */
+    const char
+        *old_program;  /* the last word whose PMIx is old, as library_file.h has it, or NULL */
+    bool old_launcher; /* that is Open MPI's mpirun */
+    bool new_before_old, new_after_old; /* where programs with a later PMIx come */
+    bool other_libpmix;                 /* some program has another libpmix than this one has */
+    bool ignores_user_folder;           /* some program's libpmix does */
 };
 
 /* `words` ends with NULL. None of the programs is run. */

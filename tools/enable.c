@@ -8,11 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "adapter/release.h"
 #include "adapter/selection.h"
 #include "common/locate.h"
 #include "common/text.h"
+#include "plugin/parameters.h"
 #include "tools/commands.h"
 #include "tools/installation.h"
+#include "tools/libpmix.h"
 #include "tools/loader_placement.h"
 #include "tools/plugin_trust.h"
 #include "tools/replace_file.h"
@@ -55,7 +58,8 @@ static void find_scope(struct scope *scope, const struct invocation *invocation)
         scope->lower = parameter_file_read(scope->pmix.parameter_file);
     } else {
         umask(S_IWGRP | S_IWOTH); /* Every user's ranks must be able to read what is made. */
-        scope->description = text_format("PMIx %s (%s)", scope->pmix.release, scope->pmix.libpmix);
+        scope->description =
+            text_format("PMIx %s (%s)", release_text(scope->pmix.release), scope->pmix.libpmix);
         scope->plugin_folder = scope->pmix.plugin_folder;
         scope->file = parameter_file_read(scope->pmix.parameter_file);
     }
@@ -119,10 +123,10 @@ static void make_folder_of(const struct scope *scope, const char *path)
 }
 
 /* A NULL value removes the parameter, and the file too if that was all it had. */
-static void write_parameter(const struct scope *scope, const char *value)
+static void write_parameter(struct scope *scope, const char *name, const char *value)
 {
     const struct parameter_file *file = &scope->file;
-    char *text = parameter_file_edited(file, ENABLE_PARAMETER, value);
+    char *text = parameter_file_edited(file, name, value);
     char real[PATH_MAX];
     struct stat status;
     /* A link stays a link. */
@@ -135,9 +139,10 @@ static void write_parameter(const struct scope *scope, const char *value)
     free(text);
 
     if (value)
-        printf("Set " ENABLE_PARAMETER " = %s in %s.\n", value, file->path);
+        printf("Set %s = %s in %s.\n", name, value, file->path);
     else
-        printf("Removed " ENABLE_PARAMETER " from %s.\n", file->path);
+        printf("Removed %s from %s.\n", name, file->path);
+    scope->file = parameter_file_read(file->path);
 }
 
 static const struct setting *effective_setting(const struct scope *scope, const char *name)
@@ -165,11 +170,18 @@ static void warn_if_hidden_from_others(const char *builds)
 
 static void warn_of_unserved_jobs(const struct scope *scope, const char *loader)
 {
-    char *builds = builds_folder_of(loader), *build = build_of(loader, scope->pmix.release);
-    fflush(stdout);
+    char *builds = beside_loader(loader, BUILDS_FOLDER),
+         *build = build_of(loader, scope->pmix.release);
     if (access(build, F_OK) != 0)
-        warnx("%s has no build for PMIx %s yet: add one with 'make install'", builds,
-              scope->pmix.release);
+        printf("Ranks on PMIx %s are served, but a launcher on it is not%s.\n",
+               release_text(scope->pmix.release),
+               scope->pmix.release >= OLDEST_SERVER_RELEASE
+                   ? ", unless you add its build with 'make install-build'"
+                   : "");
+    fflush(stdout);
+    if (!layout_of(scope->pmix.release))
+        warnx("this version of shmstore does not know PMIx %s, so its ranks will get no segment",
+              release_text(scope->pmix.release));
     if (!scope->user_folder)
         warn_if_hidden_from_others(builds);
     free(builds);
@@ -215,6 +227,26 @@ static int conclude(const struct scope *scope, bool changed, const char *state)
     return EXIT_SUCCESS;
 }
 
+/* All releases search a user's folder, and later ones warn of the old name unless told not to. */
+static bool place_old_loader_too(struct scope *scope, const char *loader)
+{
+    const struct setting *load_errors = effective_setting(scope, LOAD_ERRORS_NAME);
+    bool shows_errors = load_errors && strcasecmp(load_errors->value, "none") != 0;
+    if (shows_errors)
+        parse_switch(load_errors->value, &shows_errors);
+    if (shows_errors) {
+        warn_of(load_errors, "so ranks on PMIx 3.2 to 4.2.0 are left out: remove that line, or "
+                             "enable their PMIx with --pmix");
+        return false;
+    }
+    bool needs_line = !parameter_file_find(&scope->file, LOAD_ERRORS_PARAMETER);
+    if (needs_line) {
+        require_editable(scope);
+        write_parameter(scope, LOAD_ERRORS_PARAMETER, "0");
+    }
+    return place_loader(scope->plugin_folder, loader, true) || needs_line;
+}
+
 int command_enable(const struct invocation *invocation)
 {
     static struct scope scope;
@@ -222,16 +254,25 @@ int command_enable(const struct invocation *invocation)
     if (!realpath(loader_beside_program(), loader))
         err(EXIT_FAILURE, "cannot use %s", loader_beside_program());
     find_scope(&scope, invocation);
+    if (scope.user_folder && !scope.pmix.reads_user_folder)
+        errx(EXIT_FAILURE,
+             "%s was built to ignore ~/.pmix: enable it without --user, or use 'shmstore run'",
+             scope.pmix.libpmix);
 
-    bool needs_line = !enables(&scope.file);
-    if (needs_line)
+    /* Only a server needs the line. */
+    bool may_serve = scope.user_folder || scope.pmix.release >= OLDEST_SERVER_RELEASE;
+    bool needs_line = may_serve && !enables(&scope.file);
+    if (needs_line || (scope.user_folder && !effective_setting(&scope, LOAD_ERRORS_NAME)))
         require_editable(&scope);
     if (!scope.user_folder || can_be_root())
         require_trusted(&scope, loader);
     make_folder_of(&scope, scope.plugin_folder);
-    bool placed = place_loader(scope.plugin_folder, loader);
+    bool is_old = !scope.user_folder && scope.pmix.release < FIRST_RELEASE_WITH_PROJECTS;
+    bool placed = place_loader(scope.plugin_folder, loader, is_old);
     if (needs_line)
-        write_parameter(&scope, "1");
+        write_parameter(&scope, ENABLE_PARAMETER, "1");
+    if (scope.user_folder)
+        placed |= place_old_loader_too(&scope, loader);
 
     warn_of_unserved_jobs(&scope, loader);
     return is_kept_off(&scope) ? EXIT_FAILURE : conclude(&scope, placed || needs_line, "enabled");
@@ -249,12 +290,18 @@ int command_disable(const struct invocation *invocation)
     bool needs_edit = unreadable || (value ? !has_line || enables(&scope.file) : has_line);
     if (needs_edit) {
         require_editable(&scope);
-        write_parameter(&scope, value);
+        write_parameter(&scope, ENABLE_PARAMETER, value);
     }
 
     /* Without the loader, a `gds` that names shmstore alone would leave jobs no store at all. */
     if (is_kept_on(&scope))
         return EXIT_FAILURE;
+    bool hides_errors = scope.user_folder && has_old_loader(scope.plugin_folder) &&
+                        parameter_file_find(&scope.file, LOAD_ERRORS_PARAMETER);
     bool removed = remove_loader(scope.plugin_folder);
+    if (hides_errors) {
+        require_editable(&scope);
+        write_parameter(&scope, LOAD_ERRORS_PARAMETER, NULL);
+    }
     return conclude(&scope, removed || needs_edit, "disabled");
 }

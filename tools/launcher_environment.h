@@ -7,7 +7,13 @@
 /* After locate_plugin: has a server use shmstore if it finds the loader. No PMIx minds these. */
 void select_shmstore(void);
 
-/* Puts the loader's folder on the search path. Returns why that cannot be done, or NULL. */
-const char *add_loader_to_path(const struct location *location);
+/* Says why the loader beside this program cannot be put on a search path, or returns NULL. */
+const char *path_obstacle(const struct location *location);
+
+/* A release before FIRST_RELEASE_WITH_PROJECTS finds the loader too, but warns of this path. */
+void offer_loader_to_any_pmix(const struct location *location);
+
+/* Sets the variable to a search path for those releases, of which all later ones would warn. */
+void offer_loader_to_old_pmix(const char *variable, bool reads_user_folder);
 
 #endif

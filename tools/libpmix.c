@@ -1,3 +1,5 @@
+#include "adapter/libpmix.h"
+
 #include "tools/libpmix.h"
 
 #include <dlfcn.h>
@@ -5,43 +7,52 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapter/release.h"
+#include "adapter/build_match.h"
 #include "common/text.h"
 
-char *locate_libpmix(void)
+char *file_with_text(const char *text)
 {
-    /* The string lies in the library. A function's address may be that of a stub in here. */
     Dl_info library;
-    return dladdr(PMIx_Get_version(), &library) ? realpath(library.dli_fname, NULL) : NULL;
+    return dladdr(text, &library) ? realpath(library.dli_fname, NULL) : NULL;
 }
 
-char *release_in(const char *description)
+/* The string lies in the library. A function's address may be that of a stub in here. */
+char *locate_libpmix(void)
 {
-    const char *release = description + strcspn(description, "0123456789");
-    return text_format("%.*s", (int)strspn(release, "0123456789."), release);
+    return file_with_text(PMIx_Get_version());
+}
+
+char *release_text(int release)
+{
+    return text_format(RELEASE_FORMAT, RELEASE_PARTS(release));
+}
+
+int libpmix_in_use(void)
+{
+    return parse_release(PMIx_Get_version()).number;
 }
 
 const char *libpmix_version(void)
 {
     static const char *version;
     if (!version)
-        version = release_in(PMIx_Get_version());
+        version = release_text(libpmix_in_use());
     return version;
 }
 
 const char *libpmix_version_built_for(void)
 {
-    static char version[32];
-    snprintf(version, sizeof(version), "%d.%d.%d", (int)PMIX_VERSION_MAJOR, (int)PMIX_VERSION_MINOR,
-             (int)PMIX_VERSION_RELEASE);
+    static const char *version;
+    if (!version)
+        version = release_text(LIBPMIX_RELEASE);
     return version;
 }
 
 const char *libpmix_mismatch(void)
 {
     static struct ds_error error;
-    if (strcmp(libpmix_version(), libpmix_version_built_for()) != 0)
+    if (libpmix_in_use() != LIBPMIX_RELEASE)
         return text_format("shmstore was built for PMIx %s, but the libpmix in use is %s.",
                            libpmix_version_built_for(), libpmix_version());
-    return release_matches(&error) ? NULL : error.text;
+    return build_matches(libpmix_in_use(), &error) ? NULL : error.text;
 }

@@ -2,11 +2,17 @@
 #ifndef TOOLS_LIBPMIX_H
 #define TOOLS_LIBPMIX_H
 
+/* The real path, allocated, of the library in which the text lies, or NULL. */
+char *file_with_text(const char *text);
+
 /* The file of the libpmix that this process has loaded. */
 char *locate_libpmix(void);
 
-/* Gives "4.2.2" for PMIx_Get_version's "OpenPMIx 4.2.2rc2 (PMIx Standard: ...". */
-char *release_in(const char *description);
+/* Its release, as adapter/release.h numbers them. */
+int libpmix_in_use(void);
+
+/* Gives "4.2.2" for 40202, allocated. */
+char *release_text(int release);
 
 /* Both as in "4.2.2". */
 const char *libpmix_version(void);

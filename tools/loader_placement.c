@@ -15,7 +15,7 @@
 #include "tools/replace_file.h"
 
 struct places {
-    char loader[PATH_MAX];
+    char loader[PATH_MAX], old_loader[PATH_MAX];
     char parent[PATH_MAX];
     char builds[PATH_MAX];
 };
@@ -26,7 +26,8 @@ static bool find_places(const char *folder, struct places *places)
     if (!realpath(folder, real))
         return false;
     errno = ENAMETOOLONG;
-    return snprintf(places->loader, PATH_MAX, "%s/" PLUGIN_FILE, real) < PATH_MAX &&
+    return snprintf(places->old_loader, PATH_MAX, "%s/" OLD_PLUGIN_FILE, real) < PATH_MAX &&
+           snprintf(places->loader, PATH_MAX, "%s/" PLUGIN_FILE, real) < PATH_MAX &&
            snprintf(places->parent, PATH_MAX, "%s", dirname(real)) < PATH_MAX &&
            snprintf(places->builds, PATH_MAX, "%s/" BUILDS_FOLDER, places->parent) < PATH_MAX;
 }
@@ -45,7 +46,7 @@ static bool is_link(const char *path)
 
 static bool link_builds(const struct places *places, const char *loader)
 {
-    char *builds = builds_folder_of(loader), present[PATH_MAX] = "";
+    char *builds = beside_loader(loader, BUILDS_FOLDER), present[PATH_MAX] = "";
     bool needed =
         readlink(places->builds, present, sizeof(present) - 1) < 0 || strcmp(present, builds) != 0;
     if (needed && !replace_link(places->builds, builds))
@@ -56,18 +57,18 @@ static bool link_builds(const struct places *places, const char *loader)
     return needed;
 }
 
-static bool copy_loader(const struct places *places, const char *loader)
+static bool copy_loader(const struct places *places, const char *loader, const char *copy)
 {
-    struct mapped_file wanted = map_file(loader), present = map_file(places->loader);
+    struct mapped_file wanted = map_file(loader), present = map_file(copy);
     if (!wanted.bytes)
         err(EXIT_FAILURE, "cannot read %s", loader);
     if (present.bytes && present.size == wanted.size &&
         memcmp(present.bytes, wanted.bytes, wanted.size) == 0)
         return false;
     /* libpmix would complain of a temporary file among its plugins. */
-    if (!replace_file(places->loader, wanted.bytes, wanted.size, places->parent))
-        err(EXIT_FAILURE, "cannot write %s", places->loader);
-    printf("Copied the loader to %s.\n", places->loader);
+    if (!replace_file(copy, wanted.bytes, wanted.size, places->parent))
+        err(EXIT_FAILURE, "cannot write %s", copy);
+    printf("Copied the loader to %s.\n", copy);
     return true;
 }
 
@@ -93,11 +94,12 @@ bool distrusts_places(const char *folder, uid_t pmix_owner, struct distrust *dis
         return false;
     /* A loader that is replaced keeps its owner and mode. Where the link leads now is no matter. */
     return judge_path(places.loader, pmix_owner, distrust) == PATH_UNTRUSTED ||
+           judge_path(places.old_loader, pmix_owner, distrust) == PATH_UNTRUSTED ||
            (lstat(places.builds, &link) == 0 &&
             !trusts_owner(places.builds, link.st_uid, pmix_owner, distrust));
 }
 
-bool place_loader(const char *folder, const char *loader)
+bool place_loader(const char *folder, const char *loader, bool has_old_name)
 {
     struct places places;
     if ((mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST) || !find_places(folder, &places))
@@ -106,7 +108,7 @@ bool place_loader(const char *folder, const char *loader)
         return false;
     refuse_other_installation(&places);
     bool linked = link_builds(&places, loader);
-    return copy_loader(&places, loader) || linked;
+    return copy_loader(&places, loader, has_old_name ? places.old_loader : places.loader) || linked;
 }
 
 static void remove_if_present(const char *path)
@@ -117,11 +119,18 @@ static void remove_if_present(const char *path)
         err(EXIT_FAILURE, "cannot remove %s", path);
 }
 
+bool has_old_loader(const char *folder)
+{
+    struct places places;
+    return find_places(folder, &places) && access(places.old_loader, F_OK) == 0;
+}
+
 bool remove_loader(const char *folder)
 {
     struct places places;
     if (!find_places(folder, &places) || !is_link(places.builds))
         return false;
+    remove_if_present(places.old_loader);
     remove_if_present(places.loader);
     remove_if_present(places.builds);
     return true;

@@ -7,9 +7,9 @@
 #include "common/locate.h"
 #include "common/text.h"
 
-static int is_build(const struct dirent *entry)
+static int is_side(const struct dirent *entry)
 {
-    return fnmatch("pmix-*.so", entry->d_name, 0) == 0;
+    return fnmatch("*.so", entry->d_name, 0) == 0;
 }
 
 static bool distrusts_builds(const char *folder, uid_t pmix_owner, struct distrust *distrust)
@@ -17,7 +17,7 @@ static bool distrusts_builds(const char *folder, uid_t pmix_owner, struct distru
     if (judge_path(folder, pmix_owner, distrust) == PATH_UNTRUSTED)
         return true;
     struct dirent **builds = NULL;
-    int count = scandir(folder, &builds, is_build, alphasort);
+    int count = scandir(folder, &builds, is_side, alphasort);
     bool found = false;
     for (int i = 0; i < count; i++) {
         char *build = text_format("%s/%s", folder, builds[i]->d_name);
@@ -34,7 +34,7 @@ bool distrusts_plugin(const char *loader, uid_t pmix_owner, struct distrust *dis
 {
     if (judge_path(loader, pmix_owner, distrust) == PATH_UNTRUSTED)
         return true;
-    char *builds = builds_folder_of(loader);
+    char *builds = beside_loader(loader, BUILDS_FOLDER);
     bool found = distrusts_builds(builds, pmix_owner, distrust);
     free(builds);
     return found;

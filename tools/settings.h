@@ -9,6 +9,11 @@
 #define IN_ENVIRONMENT "the environment" /* the place of a setting that is a variable */
 #define ENABLE_PARAMETER SHMSTORE_PREFIX "enable"
 
+/* With 0, a later PMIx does not warn of the loader's old name. Without the project's name in front,
+ * PMIx 5's mpirun would hand the setting to its ranks as one of Open MPI's. */
+#define LOAD_ERRORS_NAME "mca_base_component_show_load_errors"
+#define LOAD_ERRORS_PARAMETER "pmix_" LOAD_ERRORS_NAME
+
 /* The first file outranks the environment, and each file outranks those after it. */
 struct setting_sources {
     struct parameter_file *files;

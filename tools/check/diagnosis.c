@@ -27,7 +27,8 @@ static bool is_explained(const struct check_result *result, const char *message)
     for (size_t i = 0; i < result->problems.count; i++)
         if (strcmp(result->problems.items[i].cause, message) == 0)
             return true; /* both the server and the rank have said it */
-    if (strstr(message, MESSAGE_NO_BUILD) && !result->plugin_loads)
+    if ((strstr(message, MESSAGE_NO_BUILD) || strstr(message, MESSAGE_NO_RANK_SIDE)) &&
+        !result->plugin_loads)
         return true;
     if (strstr(message, MESSAGE_UNTRUSTED) && findings_have(&result->problems, UNTRUSTED_PLUGIN))
         return true;
@@ -46,6 +47,10 @@ static void read_complaint(struct check_result *result, const char *message)
         findings_add(
             &result->problems, "wrong-libpmix", message,
             "Build shmstore against this libpmix, install it, and run 'shmstore enable' again.");
+    else if (strstr(message, MESSAGE_NO_RANK_SIDE))
+        findings_add(&result->problems, "wrong-libpmix", message,
+                     "Install a later version of shmstore, or use a released libpmix that is built "
+                     "without --enable-debug.");
     else if (strstr(message, MESSAGE_NOT_REBOUND))
         findings_add(&result->notes, "direct-get-off", message,
                      "The answers are the same, but slower. Direct gets need x86-64 or aarch64, "

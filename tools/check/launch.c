@@ -81,12 +81,14 @@ void check_with_job(struct check_result *result)
         status = run_as_rank(result, &transcript);
     } else if (result->plugin_loads) {
         const struct location *location = &result->location;
-        const char *obstacle = location->on_search_path ? NULL : add_loader_to_path(location);
+        const char *obstacle = location->on_search_path ? NULL : path_obstacle(location);
         if (obstacle) {
             findings_add(&result->problems, "plugin-not-on-path", text_format("%s.", obstacle),
                          "Install shmstore under another prefix.");
             return;
         }
+        if (!location->on_search_path)
+            extend_search_path(location->beside);
         select_shmstore();
         setenv(VARIABLE_PREFIX SHMSTORE_PREFIX "quiet", "0", true);
         status = run_own_server(&transcript);

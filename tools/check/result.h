@@ -16,7 +16,7 @@ struct check_result {
     const char *libpmix;
     struct location location;
     const char *build; /* for this libpmix, or NULL */
-    bool plugin_loads; /* both the loader and the build */
+    bool plugin_loads; /* the loader and the sides that the job needs */
     int numa_nodes;
     bool may_place_pages;
     const char *io_uring;

@@ -94,10 +94,14 @@ static bool check_loading(struct check_result *result, struct library library)
 static bool check_build(struct check_result *result)
 {
     const char *loader = result->location.plugin;
-    char *build = build_of(loader, libpmix_version());
+    char *build = build_of(loader, libpmix_in_use());
     if (access(build, F_OK) == 0) {
         result->build = build;
         return check_loading(result, (struct library){.file = build});
+    }
+    if (result->launcher != LAUNCHER_NONE) { /* a rank needs none */
+        free(build);
+        return true;
     }
     findings_add(&result->problems, "wrong-libpmix",
                  text_format("The libpmix in use is %s, but there is no build for it: %s: %m.",
@@ -106,6 +110,14 @@ static bool check_build(struct check_result *result)
                          "libpmix that has a build.");
     free(build);
     return false;
+}
+
+static bool check_rank_side(struct check_result *result)
+{
+    char *file = beside_loader(result->location.plugin, RANK_SIDE_FILE);
+    bool loads = check_loading(result, (struct library){.file = file});
+    free(file);
+    return loads;
 }
 
 /* Alone and not selected, check tries what `shmstore run` would do, so this is just a note. */
@@ -134,7 +146,7 @@ void check_plugin(struct check_result *result)
     result->plugin_loads =
         result->location.plugin &&
         check_loading(result, (struct library){result->location.plugin, PLUGIN_SYMBOL}) &&
-        check_build(result);
+        check_build(result) && check_rank_side(result);
 }
 
 static const char *try_io_uring(void)
