@@ -10,6 +10,7 @@ export BUILD="${BUILD:-$SOURCE/build}"
 export PLUGIN="$BUILD/lib/pmix/pmix_mca_gds_shmstore.so"
 PMIX_RELEASE="$(pkg-config --modversion pmix | grep -oE '^[0-9]+\.[0-9]+\.[0-9]+')"
 export PLUGIN_BUILD="$BUILD/lib/shmstore/pmix-$PMIX_RELEASE.so"
+export RANK_SIDE="$BUILD/lib/shmstore/rank.so"
 
 # The plugin is found, but a test has to name it.
 export PMIX_MCA_mca_base_component_path="$BUILD/lib/pmix"

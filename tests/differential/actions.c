@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <pmix_tool.h>
-#include <pmix_version.h>
 #include <string.h>
 
 #include "tests/differential/describe.h"
@@ -33,8 +32,8 @@ void start(UNUSED unsigned argument)
     }
     started = true;
     begin_line("start");
-    fprintf(scenario.transcript, "\t%u\t%d\t%u\n", own_node(), (int)PMIX_VERSION_MAJOR,
-            scenario.server_release >> 16);
+    fprintf(scenario.transcript, "\t%u\t%u.%u\t%u\n", own_node(), scenario.own_release >> 16,
+            scenario.own_release >> 8 & 0xff, scenario.server_release >> 16);
     record_registrations();
 }
 
@@ -43,7 +42,7 @@ void finish(UNUSED unsigned argument)
     static bool has_finalized;
     started = false;
     /* On any store, 5.0.11 crashes in a process's second PMIx_Finalize. */
-    if (has_finalized && PMIX_NUMERIC_VERSION == 0x5000b)
+    if (has_finalized && scenario.own_release == 0x5000b)
         return;
     has_finalized = true;
     record_call("finish", scenario.role == TOOL ? PMIx_tool_finalize() : PMIx_Finalize(NULL, 0));
@@ -84,6 +83,8 @@ void put_changes(UNUSED unsigned argument)
 static void put_with_qualifiers(const char *words, pmix_value_t value)
 {
     char name[64];
+    if (scenario.rank_release < 0x40200) /* it knows no qualifiers */
+        return;
     struct qualifiers qualifiers = qualifiers_parse(words);
     pmix_info_t parts[1 + MAX_QUALIFIERS] = {info_of(KEY_QUALIFIED, value)};
     memcpy(parts + 1, qualifiers.info, qualifiers.count * sizeof *parts);
@@ -130,7 +131,7 @@ void put_rarities(unsigned argument)
     if (is_chosen(2))
         put(KEY_HUGE, PMIX_GLOBAL, value_make_bytes((2 << 20) + 1));
     /* Before PMIx 7, hash crashes when it receives a topology a second time. */
-    if (is_chosen(3))
+    if (is_chosen(3) && scenario.rank_release >= 0x40100)
         put(KEY_TOPOLOGY, runs_on(0, 0x6ffff) ? PMIX_INTERNAL : PMIX_GLOBAL, value_make_topology());
 }
 

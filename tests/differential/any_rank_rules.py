@@ -120,6 +120,9 @@ def values_of_every_rank(q: Question) -> Container[str]:
         return set()
     job = Place(q.readable_values(wildcard_of(q.get.owner)), True)
     places = [*(place_in_list(q, rank) for rank in q.ranks()), job]
+    if q.model.rank_series < 4.2:  # It lists only the first of them.
+        first = next((n for n, place in enumerate(places) if not place.may_be_empty), len(places))
+        return set().union(*(place.values for place in places[:first + 1]))
     if q.get.value_of("scope") == "global":  # libpmix goes on through its local and remote tables.
         places += 2 * [place._replace(may_be_empty=True) for place in places]
     return ListOfRanks(places)

@@ -1,6 +1,5 @@
 #include "tests/differential/ask.h"
 
-#include <pmix_version.h>
 #include <semaphore.h>
 #include <string.h>
 
@@ -63,12 +62,14 @@ static bool would_wait(const struct target *target, const struct key *key,
 static bool crashes_libpmix(const struct target *target, const struct key *key,
                             const struct qualifiers *qualifiers)
 {
-    unsigned major = qualifiers->by_host ? scenario.server_release >> 16 : PMIX_VERSION_MAJOR;
+    unsigned major =
+        qualifiers->by_host ? scenario.server_release >> 16 : scenario.own_release >> 16;
     if (major >= 7) /* this does not crash, but mixes up the nodes */
         return !key->name && qualifiers->names_realm && !qualifiers->by_host &&
                strcmp(target->proc.nspace, nspace_of(scenario.role == CHILD ? PARENT : CHILD)) == 0;
     if (major != 5 && major != 6)
-        return false;
+        return !key->name && qualifiers->names_realm && !qualifiers->by_host &&
+               scenario.own_release < 0x40200;
     bool node_is_known =
         target->kind == RANK && strcmp(target->proc.nspace, scenario.self.nspace) == 0;
     if (key->implies_node && PMIX_RANK_IS_VALID(target->proc.rank) && !node_is_known)
@@ -79,8 +80,8 @@ static bool crashes_libpmix(const struct target *target, const struct key *key,
 /* On 6.0, hash gives a qualified value now by itself, and now in an array with its qualifiers. */
 static bool is_wrapped(const char *key, const pmix_value_t *value)
 {
-    return PMIX_VERSION_MAJOR == 6 && PMIX_VERSION_MINOR == 0 && key && value &&
-           strcmp(key, KEY_QUALIFIED) == 0 && value->type == PMIX_DATA_ARRAY;
+    return scenario.own_release >> 8 == 0x600 && key && value && strcmp(key, KEY_QUALIFIED) == 0 &&
+           value->type == PMIX_DATA_ARRAY;
 }
 
 static void describe_answer(const char *key, pmix_status_t status, const pmix_value_t *value)
@@ -184,8 +185,13 @@ static void ask(const struct target *target, const struct key *key, const char *
 static void survey_block(const struct block *block, const struct targets *targets)
 {
     /* A server before 5.0.2 refuses the refresh of a rank on 5 or later, or gives old values. */
-    if (scenario.server_release < 0x50002 && PMIX_VERSION_MAJOR >= 5 &&
+    if (scenario.server_release < 0x50002 && scenario.own_release >= 0x50000 &&
         strstr(block->qualifiers, "refresh") != NULL)
+        return;
+    /* Before 4.2 a rank takes no notice of qualifiers, but its server does. */
+    if (scenario.own_release < 0x40200 && strstr(block->qualifiers, "colour") != NULL &&
+        (strstr(block->qualifiers, "optional") == NULL ||
+         strstr(block->qualifiers, "refresh") != NULL))
         return;
     struct qualifiers qualifiers = qualifiers_parse(block->qualifiers);
     for (const struct target *target = targets->list; target < targets->list + targets->count;

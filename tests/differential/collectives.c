@@ -1,6 +1,4 @@
 /* Actions that all the processes concerned carry out at once. */
-#include <limits.h>
-
 #include "tests/differential/actions.h"
 #include "tests/differential/describe.h"
 #include "tests/differential/turns.h"
@@ -56,10 +54,11 @@ void fence(unsigned roles_and_options)
                        PMIx_Fence(members.procs, members.count, &info, 1));
 }
 
-/* A rank on PMIx 7 cannot read an older server's reply to a construct, on any store. */
+/* A rank on PMIx 6 or 7 cannot read an older server's reply to a construct, on any store. */
 static bool has_groups(void)
 {
-    return scenario.server_release >= 0x70000 || !runs_on(0x70000, UINT_MAX);
+    unsigned rank_major = scenario.rank_release >> 16;
+    return rank_major >= 4 && (rank_major < 6 || rank_major <= scenario.server_release >> 16);
 }
 
 void construct_group(UNUSED unsigned argument)

@@ -1,11 +1,6 @@
 #include "tests/differential/host_requests.h"
 
-#include "src/include/pmix_config.h"
-
 #include <string.h>
-
-#include "src/client/pmix_client_ops.h"
-#include "src/mca/bfrops/bfrops.h"
 
 #include "tests/differential/describe.h"
 #include "tests/differential/turns.h"
@@ -74,9 +69,16 @@ static void record_maps(const char *nspace)
 /* The server adds this key once a rank has connected. Before PMIx 7 it holds the rank's release. */
 static void record_packer(const char *nspace)
 {
-    char *packer = pmix_client_globals.myserver->nptr->compat.bfrops->version;
+    unsigned release = scenario.rank_release;
+    char *packer = release >= 0x60100   ? "v61"
+                   : release >= 0x60000 ? "v51"
+                   : release >= 0x40100 ? "v41"
+                   : release >= 0x40000 ? "v4"
+                                        : "v3";
+    const char *text = strpbrk(getenv("RANKS_PMIX") ?: PMIx_Get_version(), "0123456789");
+    char *version = strndupa(text, strcspn(text, " "));
     pmix_value_t name = {PMIX_STRING,
-                         .data.string = scenario.server_release < 0x70000 ? PMIX_VERSION : packer};
+                         .data.string = scenario.server_release < 0x70000 ? version : packer};
     record_part(nspace, "lone", (pmix_info_t[]){info_of(PMIX_BFROPS_MODULE, name)}, 1);
 }
 

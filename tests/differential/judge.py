@@ -82,7 +82,7 @@ class Judge:
     def judge_lists(self, get: Get, answers: Runs) -> bool:
         """Judges entry by entry. Gives False if one of the answers is no list."""
         # For another job, hash on PMIx 4 can lose the whole list. Each entry then counts as missed.
-        if (self.model.rank_major == 4 and answers.hash in ("NO-VALUE", "NO-MEM")
+        if (self.model.rank_major <= 4 and answers.hash in ("NO-VALUE", "NO-MEM")
                 and nspace_of(get.owner) != nspace_of(get.caller)
                 and answers.direct != answers.hash):
             answers = answers._replace(hash=MISS)

@@ -1,6 +1,5 @@
 #include "tests/differential/keys.h"
 
-#include <pmix_version.h>
 #include <string.h>
 
 #include "tests/differential/turns.h"
@@ -70,7 +69,7 @@ static void add_changing_keys(void)
     add("cl\xc3\xa9 %s", KEY_CHANGING, PMIX_GLOBAL);
     /* A server on 4.2 fails a commit with a reserved key that it does not know. Its own ranks never
      * send one. */
-    if (scenario.server_release >= 0x50000 || PMIX_VERSION_MAJOR < 5)
+    if (scenario.server_release >= 0x50000 || scenario.rank_release < 0x50000)
         add("pmix.users", KEY_CHANGING, PMIX_GLOBAL);
     for (size_t i = 0; i < COUNT(lengths); i++) {
         add(key_of_length(lengths[i], 'a'), KEY_CHANGING, i % 2 ? PMIX_GLOBAL : PMIX_LOCAL);

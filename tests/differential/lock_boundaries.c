@@ -23,7 +23,7 @@ static bool is_in_plugin(void *code)
     if (_dl_find_object(code, &object) != 0)
         return false;
     const char *path = object.dlfo_link_map->l_name;
-    return strstr(path, "gds_shmstore") || strstr(path, "/shmstore/pmix-");
+    return strstr(path, "/shmstore/rank.so");
 }
 
 __attribute__((visibility("default"))) int pthread_mutex_lock(pthread_mutex_t *mutex)

@@ -27,7 +27,9 @@ UPDATED_JOB = "job"  # The host updates no other.
 
 class Model:
     def __init__(self) -> None:
-        self.rank_major = self.server_major = 0  # The releases of PMIx.
+        self.rank_series = 0.0  # The PMIx of the last caller, such as 4.2.
+        self.server_major = 0
+        self.series_of: dict[str, float] = {}
         self.connected: set[str] = set()  # These ranks are connected to the other job.
         self.node_of: dict[str, int] = {}
         self.aliases: dict[tuple[str, str], str] = {}
@@ -52,11 +54,15 @@ class Model:
         self.qualified_keys: defaultdict[str, list[str]] = defaultdict(list)
         self.qualified_key_of: dict[str, str] = {}  # No two qualified puts have the same value.
 
+    @property
+    def rank_major(self) -> int:
+        return int(self.rank_series)
+
     def replay(self, line: int, fields: list[str]) -> None:
         """Takes in any event but a get."""
         event, caller, *rest = fields
         if event == "start":
-            self.rank_major, self.server_major = int(rest[1]), int(rest[2])
+            self.series_of[caller], self.server_major = float(rest[1]), int(rest[2])
             self.start(caller, int(rest[0]), line)
         elif event == "connect" and rest[0] == "SUCCESS":
             self.connected.add(caller)
@@ -106,6 +112,9 @@ class Model:
 
     def replay_get(self, get: Get) -> None:
         """Notes the gets that change what the caller has at hand."""
+        self.rank_series = self.series_of[get.caller]
+        if self.rank_series < 4.2:
+            get.forget_qualifiers()
         if get.has("refresh"):
             self.refreshed_at[get.caller, get.proc] = get.line
         if get.has("refresh") or not get.is_optional:

@@ -3,7 +3,7 @@ in place of hash's, and none where it does not apply."""
 
 from history import Origin
 from question import Question
-from transcript import MISS, wildcard_of
+from transcript import MISS, Store, wildcard_of
 
 # Of the keys that the scenario stores privately, those that the host registers for each rank.
 REGISTERED_RANK_KEYS = ("host.rank", "pmix.locstr")
@@ -21,9 +21,23 @@ def updated_by_host(q: Question) -> set[str]:
 
 
 def put_on_node(q: Question) -> set[str]:
-    if q.expected != MISS or not q.get.is_optional:
+    # Before 4.2, a get with a scope ends with what is at hand, whatever its server has said.
+    takes_what_is_at_hand = q.get.is_optional or (q.model.rank_series < 4.2 and q.get.has("scope"))
+    if q.expected != MISS or not takes_what_is_at_hand:
         return set()
     return q.current_values(q.get.owner, Origin.PUT)
+
+
+def put_in_unreadable_reply(q: Question) -> set[str]:
+    """A server packs the reply of a direct modex in its own format, which is newer than 4.0's."""
+    get = q.get
+    if (q.model.rank_series > 4 or get.is_optional or get.has("immediate")
+            or q.model.are_neighbours(get.caller, get.owner)):
+        return set()
+    if q.expected == MISS:
+        return q.current_values(get.owner, Origin.PUT)
+    # Which rank's get starts the direct modex is a matter of timing.
+    return {MISS} if q.store is Store.FALLEN_BACK and not q.history.is_from_host else set()
 
 
 def registered_for_other_job(q: Question) -> set[str]:
@@ -46,6 +60,8 @@ def is_overwritten_by_reply(q: Question) -> bool:
     model, caller, owner = q.model, q.get.caller, q.get.owner
     if caller == owner and caller in model.asked_server_for_any_rank:
         return True  # hash files that reply under the caller.
+    if model.rank_series < 4.2 and owner == wildcard_of(caller):  # A reply has the session there.
+        return q.expected in model.realms[model.node_of[caller]].session_entries[q.get.key]
     if q.get.key in REGISTERED_RANK_KEYS:
         return (q.has_refreshed(wildcard_of(owner), owner)
                 or (caller, owner) in model.asked_server_for_scope
@@ -107,10 +123,11 @@ def other_status_of_miss(q: Question) -> set[str]:
 
 
 def value_in_global_scope(q: Question) -> set[str]:
-    """On PMIx 4, a get with the global scope can succeed and return a NULL value. On 5.0.1 that is
-    an error, and a newer rank takes the reply of a server on 4 for a miss."""
+    """Up to PMIx 5.0.1, a get with the global scope can succeed with a NULL value, or fail as
+    invalid, and a newer rank takes the reply of a server on 4 for a miss."""
     model = q.model
-    is_lost = (q.expected == {4: "NO-VALUE", 5: "PMIX_ERR_INVALID_VAL"}.get(model.rank_major)
+    failures = ("NO-VALUE", "INVALID-VAL", "PMIX_ERR_INVALID_VAL")
+    is_lost = ((q.expected in failures and model.rank_major <= 5)
                or (q.expected == MISS and model.server_major == 4 != model.rank_major))
     if not is_lost or q.get.value_of("scope") != "global":
         return set()

@@ -76,7 +76,7 @@ class Question:
         get, majors = self.get, (self.model.rank_major, self.model.server_major)
         if self.is_about_other_job and get.caller not in self.model.connected:
             return False
-        if 4 in majors and (get.key.startswith(("pmix", "qualified"))
+        if min(majors) <= 4 and (get.key.startswith(("pmix", "qualified"))
                             or nspace_of(get.proc) == "group"):
             return False  # PMIx 4 delivers no such put, and knows no group's ranks.
         # The fence of PMIx 7 takes a value of that type for a deletion.

@@ -22,6 +22,9 @@ def history_in(q: Question, member: str) -> History:
 def realm_searched(q: Question) -> Optional[str]:
     """Where hash looks the key up, unless that is among a job's or a rank's keys."""
     get = q.get
+    if (q.model.rank_series < 4.2 and REALM_OF_KEY.get(get.key) == "node" and not get.in_list
+            and not get.has(SESSION)):
+        return "node"  # The key outranks an app's directive.
     named = (realm for realm in ("node", "app", SESSION) if realm in get.words)
     return next(named, None if get.in_list or get.has("node") else REALM_OF_KEY.get(get.key))
 
@@ -32,6 +35,8 @@ def nodes_meant(q: Question) -> set[int]:
         return realms_of(q).nodes_named(nspace_of(get.owner), name)
     if number := get.value_of("nodeid"):
         return realms_of(q).nodes_with_id(nspace_of(get.owner), int(number))
+    if q.model.rank_major == 3:  # It takes no notice of the rank.
+        return {node_of[get.caller]}
     return {node_of.get(get.owner, node_of[get.caller])}
 
 
@@ -39,6 +44,8 @@ def app_meant(q: Question) -> int:
     get = q.get
     if number := get.value_of("appnum"):
         return int(number)
+    if q.model.rank_series < 4.2:  # It never learns its own app.
+        return 0
     rank = get.owner if get.owner in q.model.node_of else get.caller
     versions = q.model.history(get.caller, rank, "pmix.appnum").versions
     return number_in(versions[-1].value) if versions else 0
@@ -115,6 +122,21 @@ def session_value_of_other_release(q: Question) -> set[str]:
     if model.rank_major < 7 <= model.server_major and q.get.has("unknown"):
         return values_since(q, SESSION, model.started_at[q.get.caller]) - {MISS}
     return set()
+
+
+def lone_value_before_4_2(q: Question) -> set[str]:
+    """Such a hash keeps a session's values, and what the host has stored by itself, among the
+    job's, and may have been sent an outdated copy. The segment has them where they belong."""
+    get, model = q.get, q.model
+    if model.rank_series >= 4.2 or q.is_about_other_job:
+        return set()
+    lone = history_in(q, LONE).values_from(1)
+    if get.owner != wildcard_of(get.caller):
+        takes_lone = realms_of(q).member_for_lone(get.key) in members_meant(q)
+        return lone if q.expected == MISS and takes_lone else set()
+    if model.node_of[get.caller] not in model.nodes_with_restart:
+        return set()
+    return lone | set(realms_of(q).session_entries[get.key])
 
 
 def member_value_of_other_job(q: Question) -> set[str]:
@@ -210,6 +232,9 @@ def superseded_member_values(q: Question) -> set[str]:
     if get.owner != wildcard_of(get.caller) or len(members := members_meant(q)) != 1:
         return set()
     member, = members
+    if q.model.rank_series < 4.2 and (member == SESSION or get.has("nodeid")
+                                      or len(history_in(q, LONE)) > 0):
+        return set()
     if not any(map(len, histories_searched(q, member)[:-1])):
         return set()
     old = values_since(q, member, q.model.started_at[get.caller]) - current_values_in(q, member)

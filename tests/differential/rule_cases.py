@@ -96,6 +96,13 @@ def served_as(name: str) -> list[str]:
 
 
 CASES = [
+    Case(realm_rules.lone_value_before_4_2,
+         [*REGISTERED, realm("lone", "pmix.app.size", "lone"), "finish|job:0|SUCCESS",
+          "start|job:1|0|3|4", "start|job:0|0|3|4"], "job:2|pmix.app.size|optional",
+         releases=(3, 4), hash=MISS, allowed=text("lone"), wrong=[text("job app 0")]),
+    Case(put_rules.put_in_unreadable_reply, [*put(2, "first"), *put(3, "rank 3's")],
+         "job:2|key|plain", releases=(3, 4),
+         hash=MISS, allowed=text("first"), wrong=[text("rank 3's")]),
     Case(realm_rules.stated_by_maps, served_as("host0"), "job:WILDCARD|pmix.lpeers|optional",
          hash=MISS, allowed=text("0,1"), wrong=[text("2,3"), text("0"), MISS]),
     Case(realm_rules.stated_by_maps, served_as("node0.rack0"),

@@ -17,10 +17,11 @@ Clause = Callable[[Question], Container[str]]
 RULES: dict[str, tuple[Clause, ...]] = {
     "maps": (realm_rules.stated_by_maps, realm_rules.other_key_of_mapped_node),
     "host-update": (put_rules.updated_by_host,),
-    "realm-update": (realm_rules.updated_member_value, realm_rules.session_value_of_other_release),
+    "realm-update": (realm_rules.updated_member_value, realm_rules.session_value_of_other_release,
+                     realm_rules.lone_value_before_4_2),
     "wrong-realm": (realm_rules.value_before_misfiling, realm_rules.miss_of_node_array),
-    "found": (put_rules.put_on_node, put_rules.registered_for_other_job,
-              realm_rules.member_value_of_other_job),
+    "found": (put_rules.put_on_node, put_rules.put_in_unreadable_reply,
+              put_rules.registered_for_other_job, realm_rules.member_value_of_other_job),
     "newer": (put_rules.newer_put,),
     "any-rank": (any_rank_rules.value_of_lowest_rank, any_rank_rules.values_of_every_rank,
                  any_rank_rules.miss_of_remote_values, any_rank_rules.miss_of_job_value,
@@ -55,6 +56,8 @@ AS_WHEN_OFF = Outcome("as-when-off")
 def is_stale(q: Question, answer: str) -> bool:
     get = q.get
     if q.store is not Store.SEGMENT or answer in q.private_values(get.owner):
+        return False
+    if answer in realm_rules.lone_value_before_4_2(q):
         return False
     if not get.has("refresh") and answer in realm_rules.superseded_member_values(q):
         return True

@@ -1,10 +1,13 @@
 /* scenario FOLDER VARIANT SEED NODES RANKS_PER_NODE LAYOUT DEPTH RANKS_WITHOUT_PLUGIN
  * VARIANT is a script's name and words that choose among its steps. The last argument has a bit for
  * each rank. Every rank, spawned rank and tool runs this program, and plays its part of one script.
- * Given the same answers, the transcript in FOLDER is the same in every run. */
+ * Given the same answers, the transcript in FOLDER is the same in every run.
+ * Without arguments it names its libpmix, which need not be the one of its headers. A tool that has
+ * another than the ranks is given theirs in RANKS_PMIX. */
 #include <string.h>
 #include <unistd.h>
 
+#include "adapter/release.h"
 #include "tests/differential/actions.h"
 #include "tests/differential/keys.h"
 #include "tests/differential/lock_boundaries.h"
@@ -27,6 +30,12 @@ void at_lock_boundary(void)
         usleep(shared_random((uint64_t)scenario.self.rank << 32 | ++delays) % LONGEST_DELAY_US);
 }
 
+/* On another library than that of its headers, a rank is offered only shmstore and hash. */
+static const char *store_in_use(void)
+{
+    return scenario.own_release == PMIX_NUMERIC_VERSION || maps_a_segment() ? store_name() : "hash";
+}
+
 /* This differs between the runs, so it stays out of the transcript. */
 static void record_store(void)
 {
@@ -34,7 +43,7 @@ static void record_store(void)
         return;
     FILE *stores = must_have(fopen("stores", "ae"));
     fprintf(stores, "%s:%u\t%u\t%s\t%u\n", scenario.self.nspace, scenario.self.rank, scenario.step,
-            store_name(), delays);
+            store_in_use(), delays);
     fclose(stores);
 }
 
@@ -83,18 +92,29 @@ static void find_my_part(uint64_t ranks_without_plugin)
         unsetenv("PMIX_MCA_mca_base_component_path");
 }
 
+static unsigned release_in(const char *text)
+{
+    int number = parse_release(text).number;
+    return number / 10000 << 16 | number / 100 % 100 << 8 | number % 100;
+}
+
 int main(int argc, char **argv)
 {
+    if (argc == 1)
+        return puts(PMIx_Get_version()) < 0;
     if (argc != 9)
         errx(2, "tests/differential/run starts this program");
-    scenario = (struct scenario){.folder = argv[1],
-                                 .variant = argv[2],
-                                 .server_release = atoi(must_have(getenv("LAUNCH_PMIX_VERSION"))),
-                                 .seed = strtoull(argv[3], NULL, 10),
-                                 .nodes = atoi(argv[4]),
-                                 .ranks_per_node = atoi(argv[5]),
-                                 .layout = layout_named(argv[6]),
-                                 .depth = atoi(argv[7])};
+    scenario =
+        (struct scenario){.folder = argv[1],
+                          .variant = argv[2],
+                          .server_release = atoi(must_have(getenv("LAUNCH_PMIX_VERSION"))),
+                          .rank_release = release_in(getenv("RANKS_PMIX") ?: PMIx_Get_version()),
+                          .own_release = release_in(PMIx_Get_version()),
+                          .seed = strtoull(argv[3], NULL, 10),
+                          .nodes = atoi(argv[4]),
+                          .ranks_per_node = atoi(argv[5]),
+                          .layout = layout_named(argv[6]),
+                          .depth = atoi(argv[7])};
     scenario.first_node = is_playing("login-node");
     const struct step *script = chosen_script();
     find_my_part(strtoull(argv[8], NULL, 10));

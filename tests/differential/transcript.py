@@ -79,6 +79,11 @@ class Get:
     def __post_init__(self) -> None:
         self.words, self.names, self.qualifiers = parse_directives(self.directives)
 
+    def forget_qualifiers(self) -> None:
+        """For a release that takes no notice of them."""
+        self.directives = " ".join(word for word in self.words if word not in self.qualifiers)
+        self.__post_init__()
+
     def has(self, *names: str) -> bool:
         """Whether one of these directives was given, with any value."""
         return not self.names.isdisjoint(names)

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
-#include <pmix_version.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -24,7 +23,7 @@ static uint64_t random_state;
 
 bool runs_on(unsigned first, unsigned last)
 {
-    return (first <= PMIX_NUMERIC_VERSION && PMIX_NUMERIC_VERSION <= last) ||
+    return (first <= scenario.rank_release && scenario.rank_release <= last) ||
            (first <= scenario.server_release && scenario.server_release <= last);
 }
 

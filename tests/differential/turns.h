@@ -27,8 +27,8 @@ enum {
 
 struct scenario {
     const char *folder;
-    const char *variant;     /* the script's name, and words that choose among its steps */
-    unsigned server_release; /* as PMIX_NUMERIC_VERSION has it */
+    const char *variant; /* the script's name, and words that choose among its steps */
+    unsigned server_release, rank_release, own_release; /* as PMIX_NUMERIC_VERSION has them */
     uint64_t seed;
     uint32_t nodes, ranks_per_node;
     uint32_t first_node; /* Those before it have a server and a tool, but no ranks. */

@@ -227,9 +227,10 @@ SHAPES(X)
 
 static const struct {
     const char *name;
+    pmix_data_type_t type;
     pmix_value_t (*make)(void);
 } shapes[] = {
-#define X(name, ...) {#name, make_##name},
+#define X(name, type, ...) {#name, type, make_##name},
     SHAPES(X)
 #undef X
 };
@@ -256,14 +257,24 @@ pmix_value_t value_make(size_t type)
     return value;
 }
 
+static bool is_known_to_ranks(pmix_data_type_t type)
+{
+    if (scenario.rank_release < 0x40100) /* 3.2 can pack these two, but not copy them */
+        return type <= PMIX_ENVAR && type != PMIX_ALLOC_DIRECTIVE && type != PMIX_PROC_INFO;
+    return scenario.rank_release >= 0x40200 || type <= PMIX_ENDPOINT;
+}
+
 /* A server cannot take a type that is newer than itself. To PMIx 7 the first type means a deletion,
  * of which it does not tell older ranks. */
 bool value_type_suits_server(size_t type)
 {
     unsigned server_major = scenario.server_release >> 16;
+    if (!is_known_to_ranks(type < COUNT(shapes) ? shapes[type].type
+                                                : scalars[type - COUNT(shapes)].type))
+        return false;
     if (server_major < PMIX_VERSION_MAJOR)
         return type >= COUNT(shapes) || type < COUNT(shapes) - NEWER_SHAPES;
-    return type != 0 || server_major < 7 || PMIX_VERSION_MAJOR >= 7;
+    return type != 0 || server_major < 7 || scenario.rank_release >= 0x70000;
 }
 
 /* Mostly byte objects, as in real jobs. Never the first type: to PMIx 7 it means a deletion. */

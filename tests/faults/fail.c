@@ -41,7 +41,7 @@ static uintptr_t offset_in_plugin(void *address)
     if (_dl_find_object(address, &object) != 0)
         return 0;
     const char *path = object.dlfo_link_map->l_name;
-    return strstr(path, "/shmstore/pmix-") != NULL
+    return strstr(path, "/shmstore/pmix-") != NULL || strstr(path, "/shmstore/rank.so") != NULL
                ? (uintptr_t)address - (uintptr_t)object.dlfo_map_start
                : 0;
 }

@@ -3,10 +3,13 @@
 
 load ../common
 
-# install_plugin FOLDER [BUILD]: puts the loader in FOLDER/plugin, with that file as its build.
+# install_plugin FOLDER [BUILD [RANK_SIDE]]: puts the loader in FOLDER/plugin, with those files as
+# its sides.
 install_plugin() {
     install -D -m 755 -t "$1/plugin" "$PLUGIN"
-    [ $# = 1 ] || install -D -m 755 "$2" "$1/shmstore/${PLUGIN_BUILD##*/}"
+    [ $# != 1 ] || return 0
+    install -D -m 755 "$2" "$1/shmstore/${PLUGIN_BUILD##*/}"
+    install -D -m 755 "${3:-$RANK_SIDE}" "$1/shmstore/rank.so"
 }
 
 # A folder that other users can enter, which the build folder and bats's own may not be.

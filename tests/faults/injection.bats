@@ -37,8 +37,8 @@ unreached_calls() {
 # bats test_tags=sweep
 @test "injection: every call in the plugin's code fails in turn, but for those that are listed" {
     PMIX_MCA_gds="hash" job launch --nodes 2 --ranks 1 -- tour
-    install_plugin "$STAGE" "$BUILD/tests/faults/no_tail_calls.so"
-    inject --sweep "$STAGE/shmstore/${PLUGIN_BUILD##*/}"
+    install_plugin "$STAGE" "$BUILD"/tests/faults/no_tail_calls{,_rank}.so
+    inject --sweep "$STAGE/shmstore/${PLUGIN_BUILD##*/}" "$STAGE/shmstore/rank.so"
     survived launch calloc memfd_create fallocate mremap accept4 sendmsg
     survived rank malloc connect recvmsg mmap
     # A race decides a few callers further up the stack. The calls themselves are checked below.

@@ -36,16 +36,16 @@ some_fall_back() {
 }
 
 @test "mixed: some ranks know another segment format" {
-    install_plugin other bin/other_format.so
+    install_plugin other "$PLUGIN_BUILD" bin/other_format.so
     both some_fall_back "did not ask" env PMIX_MCA_mca_base_component_path="$STAGE/other/plugin"
     PMIX_MCA_gds=shmstore job launch --ranks 1 -- env PMIX_MCA_gds_shmstore_verbose=1 \
         PMIX_MCA_mca_base_component_path="$STAGE/other/plugin" rank exchange=64
     [[ $stderr == *"job:0 has no segment: the server has segment format 3, and the client format 99"* ]]
 }
 
-@test "mixed: some ranks have the loader, and no build for their libpmix" {
+@test "mixed: some ranks have the loader, and no rank side" {
     install_plugin other
-    both some_fall_back "a build for their libpmix" \
+    both some_fall_back "enable --pmix" \
         env PMIX_MCA_mca_base_component_path="$STAGE/other/plugin"
 }
 
@@ -70,7 +70,7 @@ some_fall_back() {
     PMIX_MCA_gds=shmstore complaints 1 "no rank has a segment: the server does not run shmstore"
 }
 
-@test "mixed: once shmstore is enabled, a rank or server without a build is not worth a line" {
+@test "mixed: once shmstore is enabled, a rank or server without its side is not worth a line" {
     export PMIX_MCA_gds_shmstore_enable=1
     # The other stores are left out, since shmem2 does not pass these steps.
     export PMIX_MCA_gds=^ds12,ds21,shmem2,shmem3

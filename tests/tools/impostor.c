@@ -43,7 +43,7 @@ static void forge_segment(void)
 {
     const uint64_t capacity = UINT64_C(8) << 30;
     const struct forgery forgery = {
-        .header = {DS_MAGIC, DS_FORMAT, SCHEMA_ENCODING, .state = DS_LIVE,
+        .header = {DS_MAGIC, DS_FORMAT, OLDEST_SERVER_RELEASE, .state = DS_LIVE,
                    .directories[TABLE_JOB] = REF(rows), .capacity = capacity},
         .rows = is("sparse") ? 1 << 30 : 1,
         .row = {is("corrupt") ? UINT32_MAX : REF(slots)},

@@ -17,10 +17,11 @@ copy_command() {
     cp "$BUILD/bin/shmstore" "$PREFIX/bin"
 }
 
-# Adds the loader and the build to that prefix.
+# Adds the loader and its sides to that prefix.
 copy_plugin() {
     cp "$PLUGIN" "$PREFIX/lib/pmix"
-    install -D -t "$PREFIX/lib/shmstore" "$PLUGIN_BUILD"
+    install -D -t "$PREFIX/lib/shmstore" "$PLUGIN_BUILD" "$RANK_SIDE"
+    cp -a "${RANK_SIDE%/*}/old-pmix" "$PREFIX/lib/shmstore"
 }
 
 require_no_installed_plugin() {
