@@ -126,7 +126,7 @@ struct parameter_file parameter_file_read(const char *path)
 static bool sets(const struct setting *setting, const char *name)
 {
     size_t project = strncmp(setting->name, "pmix_", strlen("pmix_")) == 0 ? strlen("pmix_") : 0;
-    return strcmp(setting->name + project, name) == 0;
+    return strcmp(setting->name, name) == 0 || strcmp(setting->name + project, name) == 0;
 }
 
 const struct setting *parameter_file_find(const struct parameter_file *file, const char *name)
