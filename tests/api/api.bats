@@ -88,20 +88,33 @@ exported() {
     readelf --dynamic "$BUILD/lib/libshmstore.so" | grep -F 'soname: [libshmstore.so.1]'
 }
 
-@test "api: the plugin exports only its component" {
+@test "api: the loader exports only its component, under both names, and a side only itself" {
     run -0 exported "$PLUGIN"
-    [ "${output%%@*}" = pmix_mca_gds_shmstore_component ]
-    [ "${#lines[@]}" = 1 ]
-    run -0 exported "$PLUGIN_BUILD"
-    [ "${output%%@*}" = shmstore_build_2 ]
-    [ "${#lines[@]}" = 1 ]
+    [ "${lines[*]%%@*}" = "mca_gds_shmstore_component pmix_mca_gds_shmstore_component" ]
+    for side in "$PLUGIN_BUILD" "$RANK_SIDE"; do
+        run -0 exported "$side"
+        [ "${lines[*]%%@*}" = shmstore_side_3 ]
+    done
 }
 
-@test "api: the loader needs only libc, and a build no libpmix" {
-    run -0 readelf --dynamic "$PLUGIN"
-    [ "$(grep NEEDED <<<"$output" | grep -cvE 'lib(c|dl|pthread)\.so|ld-linux')" = 0 ]
-    run -0 readelf --dynamic "$PLUGIN_BUILD"
-    [[ $output == *NEEDED* && $output != *libpmix* && $output != *STATIC_TLS* ]]
+@test "api: no side needs a libpmix, or static TLS" {
+    for side in "$PLUGIN_BUILD" "$RANK_SIDE"; do
+        run -0 readelf --dynamic "$side"
+        [[ $output == *NEEDED* && $output != *libpmix* && $output != *STATIC_TLS* ]]
+    done
+}
+
+@test "api: the loader and the rank side need only glibc, and nothing later than 2.28" {
+    for file in "$PLUGIN" "$RANK_SIDE"; do
+        run -0 readelf --dynamic "$file"
+        [[ $output == *"[libc.so.6]"* && $output != *RPATH* && $output != *RUNPATH* ]]
+        run -1 grep -vE '\[(libc\.so\.6|libdl\.so\.2|libpthread\.so\.0|ld-linux[^]]*)\]' \
+            <(grep NEEDED <<<"$output")
+
+        versions="$(readelf --version-info "$file" | awk '$2 == "Name:" { print $3 }')"
+        run -1 grep -vxE 'GLIBC_2[0-9.]+' <<<"$versions"
+        [ "$(sort --version-sort <<<"$versions"$'\nGLIBC_2.28' | tail -n 1)" = GLIBC_2.28 ]
+    done
 }
 
 @test "api: every call has a manual page" {

@@ -29,7 +29,7 @@ arm-build: $(ARM_ROOT)/.complete
 
 arm-programs: all $(addprefix $(BUILD)/tests/, host/launch host/hello \
     $(addprefix store/,unit property pages race) \
-    $(addprefix direct/,lazy relro no-plt no-pie loader gets.so profiler.so) \
+    $(addprefix direct/,lazy relro no-plt no-pie in-data in-relro loader gets.so profiler.so) \
     $(addprefix differential/,scenario lock_boundaries.so) arm/rebound) \
     $(call objects,$(addprefix relaxed/,dstore/insert.c dstore/writer.c client_glue/direct_get.c))
 

@@ -71,14 +71,15 @@ differential() {
 }
 
 @test "arm: the plugin and its callers ask for BTI, and fit pages of 64 KiB" {
-    for file in "$PLUGIN" "$PLUGIN_BUILD" "$DIRECT"/{lazy,relro,no-plt,no-pie,gets.so}; do
+    for file in "$PLUGIN" "$PLUGIN_BUILD" "$RANK_SIDE" \
+        "$DIRECT"/{lazy,relro,no-plt,no-pie,gets.so}; do
         readelf --notes "$file" | grep 'AArch64 feature: BTI, PAC'
         [ "$(readelf --wide --segments "$file" | awk '/LOAD/ { print $NF }' | uniq)" = 0x10000 ]
     done
 }
 
 @test "arm: gets are direct, however the program is linked" {
-    for program in lazy relro no-plt no-pie; do
+    for program in lazy relro no-plt no-pie in-data in-relro; do
         expect_direct_gets "$DIRECT/$program"
     done
     QEMU_PAGESIZE=4096 expect_direct_gets "$DIRECT/relro"

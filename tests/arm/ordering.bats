@@ -73,7 +73,7 @@ ANNOUNCEMENT=(
     done
 
     # The helper has one way for processors with atomic instructions, and one for those without.
-    code="$(instructions "$PLUGIN_BUILD" __aarch64_swp8_acq_rel)"
+    code="$(instructions "$RANK_SIDE" __aarch64_swp8_acq_rel)"
     expect_instruction ' swpal '
     expect_instruction ' ldaxr '
     expect_instruction ' stlxr '

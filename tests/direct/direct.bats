@@ -33,6 +33,14 @@ expect_no_system_call() {
     expect_no_system_call env LD_BIND_NOW=1 "$DIRECT/no-pie"
 }
 
+@test "direct: a pointer to PMIx_Get in initialised data, writable or not" {
+    for program in in-data in-relro; do
+        run -0 grep -w PMIx_Get <(readelf --wide --relocs "$DIRECT/$program")
+        [[ ${#lines[@]} = 1 && $output =~ R_X86_64_64|R_AARCH64_ABS64 ]]
+        expect_no_system_call "$DIRECT/$program"
+    done
+}
+
 @test "direct: a library opened before or after PMIx_Init" {
     for moment in before after; do
         for binding in lazy now; do

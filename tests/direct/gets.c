@@ -8,6 +8,10 @@ static const pmix_info_t of_app[] = {{.key = PMIX_APP_INFO}};
 static const pmix_info_t of_node1[] = {
     {.key = PMIX_NODE_INFO}, {.key = PMIX_HOSTNAME, .value = {PMIX_STRING, {.string = "node1"}}}};
 
+#ifdef POINTER_IN
+__attribute__((section(POINTER_IN))) static __typeof__(PMIx_Get) *volatile stored_get = PMIx_Get;
+#endif
+
 struct get {
     const char *key;
     const char *expected;
@@ -23,6 +27,8 @@ static bool answers(pmix_proc_t proc, pmix_rank_t rank, const struct get *get)
 #ifdef THROUGH_POINTER
     __typeof__(PMIx_Get) *volatile call = PMIx_Get;
     pmix_status_t status = call(&proc, get->key, get->info, get->count, &value);
+#elif defined(POINTER_IN)
+    pmix_status_t status = stored_get(&proc, get->key, get->info, get->count, &value);
 #else
     pmix_status_t status = PMIx_Get(&proc, get->key, get->info, get->count, &value);
 #endif

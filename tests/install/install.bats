@@ -77,8 +77,12 @@ lib/libshmstore.so
 lib/libshmstore.so.1
 lib/pkgconfig/shmstore.pc
 lib/pmix/pmix_mca_gds_shmstore.so
+lib/shmstore/old-pmix/mca_gds_shmstore.so
 lib/shmstore/${PLUGIN_BUILD##*/}
+lib/shmstore/rank.so
 END
+    local lib="/tmp/staging area/opt/shmstore/lib"
+    inside cmp "$lib"/{shmstore/old-pmix/,pmix/pmix_}mca_gds_shmstore.so
     run -1 inside grep -r "staging area" "/tmp/staging area"
     run -0 inside find "/tmp/staging area" ! -perm -o=r
     [ -z "$output" ]
@@ -111,7 +115,8 @@ END
     in_checkout make uninstall PREFIX=/opt/shmstore PMIX_RELEASE=9.0.0
     inside /opt/shmstore/bin/shmstore check
     in_checkout make uninstall PREFIX=/opt/shmstore
-    [ "$(files_under /opt/shmstore/lib/shmstore)" = pmix-9.0.1.so ]
+    [ "$(files_under /opt/shmstore/lib/shmstore | xargs)" = \
+        "old-pmix/mca_gds_shmstore.so pmix-9.0.1.so rank.so" ]
     inside test -e /opt/shmstore/lib/pmix/pmix_mca_gds_shmstore.so
     in_checkout make uninstall PREFIX=/opt/shmstore PMIX_RELEASE=all
     [ -z "$(files_under /opt/shmstore)" ]
@@ -172,5 +177,5 @@ END
         dpkg --field /checkout/build/shmstore-pmix-*.deb Depends'
     expect_reports 1 "usr/lib/shmstore/${PLUGIN_BUILD##*/}"
     expect_reports 1 'shmstore \(>= '
-    expect_reports 0 'usr/bin|pmix_mca|libpmix'
+    expect_reports 0 'usr/bin|mca_gds|rank\.so|libpmix'
 }

@@ -61,7 +61,7 @@ copy_libpmix() {
 @test "check: undefined symbol, and a file that is no plugin" {
     copy_command broken
     export PMIX_MCA_mca_base_component_path="$PREFIX/lib/pmix"
-    for file in "shmstore/${PLUGIN_BUILD##*/}" "pmix/${PLUGIN##*/}"; do
+    for file in shmstore/{"${PLUGIN_BUILD##*/}",rank.so} "pmix/${PLUGIN##*/}"; do
         copy_plugin
         cp "$BUILD/tests/tools/unresolved.so" "$PREFIX/lib/$file"
         finds undefined-symbol pmix_function_of_another_release PKG_CONFIG_PATH shmstore

@@ -5,6 +5,7 @@
 load tools
 
 LINE="gds_shmstore_enable = 1"
+QUIET_LINE="pmix_mca_base_component_show_load_errors = 0"
 
 setup() {
     unset PMIX_MCA_mca_base_component_path
@@ -28,11 +29,12 @@ store_is() {
     [[ "$(launch --ranks 1 -- "$BUILD/tests/setups/rank")" == *" segment=$segment"* ]]
 }
 
-# edits BEFORE ENABLED DISABLED: the user's file at each step, as printf formats.
+# edits BEFORE ENABLED DISABLED: the user's file at each step, as printf formats. ENABLED is what
+# comes before QUIET_LINE.
 edits() {
     printf %b "$1" >"$USER_FILE"
     shmstore enable --user
-    cmp "$USER_FILE" <(printf %b "$2")
+    cmp "$USER_FILE" <(printf %b "$2$QUIET_LINE\n")
     store_is shmstore
     shmstore disable --user
     cmp "$USER_FILE" <(printf %b "$3")
@@ -63,13 +65,49 @@ refuses() {
     done
 }
 
+@test "enable: --user places both names without a warning, and disable puts ~/.pmix back" {
+    mkdir "$HOME/.pmix/components"
+    printf '# mine\na = 1\n' >"$USER_FILE"
+    cp -a "$HOME/.pmix" "$BATS_TEST_TMPDIR/before"
+    shmstore enable --user
+    cmp "$PLUGIN" "$HOME/.pmix/components/pmix_mca_gds_shmstore.so"
+    cmp "$PLUGIN" "$HOME/.pmix/components/mca_gds_shmstore.so"
+    run -0 --separate-stderr launch --ranks 1 -- "$BUILD/tests/setups/rank"
+    [[ "$output" == *" segment=yes"* && -z "$stderr" ]]
+    shmstore disable --user
+    diff --recursive --no-dereference "$BATS_TEST_TMPDIR/before" "$HOME/.pmix"
+}
+
+@test "enable: --user leaves out the old name where load errors are asked for" {
+    echo "mca_base_component_show_load_errors = 1" | tee "$BATS_TEST_TMPDIR/before" >"$USER_FILE"
+    run -0 --separate-stderr shmstore enable --user
+    [[ "$stderr" == "shmstore: $USER_FILE:1 has "*"ranks on PMIx 3.2 to 4.2.0 are left out"* ]]
+    [ ! -e "$HOME/.pmix/components/mca_gds_shmstore.so" ]
+    store_is shmstore
+    shmstore disable --user
+    cmp "$BATS_TEST_TMPDIR/before" "$USER_FILE"
+}
+
+@test "enable: --user says so if libpmix was built to ignore ~/.pmix, and changes nothing" {
+    local copy="$SITE/lib/libpmix.so.2"
+    LC_ALL=C sed 's|/\.pmix/|/.none/|g' "$(pkg-config --variable=libdir pmix)/libpmix.so.2" >"$copy"
+    FILES_BEFORE="$(all_files)"
+    LD_LIBRARY_PATH="${copy%/*}" refuses "$copy was built to ignore ~/.pmix"
+    run -1 shmstore enable --user --pmix "$copy"
+    [[ "$output" == "shmstore: $copy was built to ignore ~/.pmix: "*"without --user"* ]]
+    [ -z "$(ls -A "$HOME/.pmix")" ]
+
+    LD_LIBRARY_PATH="${copy%/*}" shmstore enable
+    LD_LIBRARY_PATH="${copy%/*}" store_is shmstore
+}
+
 @test "enable: every other byte of the file stays" {
     edits 'a = 1' "a = 1\n$LINE\n" 'a = 1\n'
     edits '# note' "# note\n$LINE\n" '# note\n'
     edits '# caf\xe9\r\na = 1\r\n' "# caf\xe9\r\na = 1\r\n$LINE\n" '# caf\xe9\r\na = 1\r\n'
     edits "\tgds_shmstore_enable=off\r\na = 1\n" "a = 1\n$LINE\n" 'a = 1\n'
     edits "$LINE\na = 1\n--mca pmix_gds_shmstore_enable 0\n" "a = 1\n$LINE\n" 'a = 1\n'
-    edits 'gds_shmstore_enable = Yes \na = 1' 'gds_shmstore_enable = Yes \na = 1' 'a = 1'
+    edits 'gds_shmstore_enable = Yes \na = 1' 'gds_shmstore_enable = Yes \na = 1\n' 'a = 1\n'
     local inert="# $LINE\n// $LINE\n/*\n$LINE\n*/\na = $LINE\ngds_shmstore_enabled = 1\n"
     edits "$inert" "$inert$LINE\n" "$inert"
 }
@@ -81,7 +119,7 @@ refuses() {
     ln -s ../real "$USER_FILE"
     before="$(stat -c '%a %u %g' "$HOME/real")"
     shmstore enable --user
-    [[ -L "$USER_FILE" && "$(<"$HOME/real")" = "a = 1"$'\n'"$LINE" ]]
+    [[ -L "$USER_FILE" && "$(<"$HOME/real")" = "a = 1"$'\n'"$LINE"$'\n'"$QUIET_LINE" ]]
     [ "$(stat -c '%a %u %g' "$HOME/real")" = "$before" ]
 }
 
@@ -134,7 +172,7 @@ refuses() {
 
     echo "gds = shmstore" >>"$USER_FILE"
     run -0 --separate-stderr shmstore enable --user
-    [[ "$stderr" == "shmstore: $USER_FILE:2 has 'gds = shmstore'"*"PMIx 3"* ]]
+    [[ "$stderr" == "shmstore: $USER_FILE:3 has 'gds = shmstore'"*"PMIx 3"* ]]
     run -1 --separate-stderr shmstore disable --user
     [[ "$stderr" == *"so shmstore stays on"* ]]
     store_is shmstore
@@ -182,7 +220,7 @@ refuses() {
         [[ "${lines[-1]}" == *"enabled for PMIx $PMIX_MAJOR."*"/pmix/lib/libpmix.so.2)." ]]
     done
     run -1 shmstore enable --pmix "$SITE"
-    [[ "$output" == *"there is no libpmix.so.2 in $SITE"* ]]
+    [[ "$output" == *"there is no libpmix.so.2 and no Open MPI in $SITE"* ]]
     run -1 shmstore enable --pmix "$BUILD/lib/libshmstore.so"
     [[ "$output" == *"is not a libpmix" ]]
 }

@@ -81,16 +81,19 @@ refused() {
     [ -z "$stderr" ]
 }
 
-@test "run: it sets two variables, and keeps a search path that there is" {
+@test "run: it sets three variables, and keeps a search path that there is" {
+    local lib path
+    lib="$(realpath "$BUILD")/lib" path="$lib/pmix:$lib/shmstore/old-pmix$PATH_ENDING"
     run -0 comm -3 <(env | grep -v ^_= | sort) <(shmstore run env | grep -v ^_= | sort)
     [ "${lines[0]}" = $'\tPMIX_MCA_gds_shmstore_enable=1' ]
-    [ "${lines[1]}" = $'\t'"PMIX_MCA_mca_base_component_path=$(realpath "$BUILD")/lib/pmix$PATH_ENDING" ]
-    [ "${#lines[@]}" = 2 ]
+    [ "${lines[1]}" = $'\t'"PMIX_MCA_mca_base_component_path=$path" ]
+    [ "${lines[2]}" = $'\tPMIX_MCA_pmix_mca_base_component_show_load_errors=0' ]
+    [ "${#lines[@]}" = 3 ]
 
     mkdir "$BATS_TEST_TMPDIR/empty"
     PMIX_MCA_mca_base_component_path="$BATS_TEST_TMPDIR/empty" \
         run -0 shmstore run shmstore run printenv PMIX_MCA_mca_base_component_path
-    [ "$output" = "$BATS_TEST_TMPDIR/empty:$(realpath "$BUILD")/lib/pmix$PATH_ENDING" ]
+    [ "$output" = "$BATS_TEST_TMPDIR/empty:$path" ]
 }
 
 @test "run: it overrules a gds that leaves shmstore out, and never names shmstore there" {

@@ -15,6 +15,7 @@ setup() {
     STAGE="$(realpath "$(mktemp -d /tmp/trust.XXXXXX)")"
     PREFIX="$STAGE/opt/shmstore" LINK="$STAGE/site/lib/shmstore"
     LOADER="$PREFIX/lib/pmix/${PLUGIN##*/}" OWN_BUILD="$PREFIX/lib/shmstore/${PLUGIN_BUILD##*/}"
+    OWN_RANK_SIDE="$PREFIX/lib/shmstore/${RANK_SIDE##*/}"
     export HOME="$STAGE/home" TMPDIR="$STAGE/tmp" PATH="$PREFIX/bin:$STAGE/bin:$PATH"
     export PMIX_SYSCONFDIR="$STAGE/site/etc" PMIX_PKGLIBDIR="$STAGE/site/lib/pmix"
     export HWLOC_SYNTHETIC=pu:2 # discovering the machine is most of a short rank's time
@@ -25,7 +26,8 @@ setup() {
     install -D -t "$STAGE/bin" "$BUILD"/tests/{host/launch,setups/rank}
     install -D -t "$PREFIX/bin" "$BUILD/bin/shmstore"
     install -D "$PLUGIN" "$LOADER"
-    install -D "$PLUGIN_BUILD" "$OWN_BUILD"
+    install -D -t "$PREFIX/lib/shmstore" "$PLUGIN_BUILD" "$RANK_SIDE"
+    cp -a "${RANK_SIDE%/*}/old-pmix" "$PREFIX/lib/shmstore"
     find "$(pkg-config --variable=libdir pmix)/pmix/" -name '*.so' \
         -exec install -t "$PMIX_PKGLIBDIR" {} +
     cd "$STAGE" || return
@@ -94,12 +96,19 @@ libpmix_of() {
     export LD_LIBRARY_PATH="$STAGE/pmix"
 }
 
+# plant FILE: a user's library, which makes the file `loaded` when it is.
+plant() {
+    cc -shared -fPIC -o "$1" -x c - <<<'#include <fcntl.h>
+        __attribute__((constructor)) static void mark(void) { creat("loaded", 0644); }'
+    chown "$STRANGER" "$1"
+}
+
 @test "trust: enable refuses a prefix or a plugin folder that a user can write" {
     refused() {
         refuses "$1" shmstore enable
     }
-    for_each_fault refused "$OWN_BUILD" "$LOADER" "$PREFIX"{/lib/shmstore,/lib/pmix,/lib,} \
-        "$STAGE"{/opt,,/site/lib/pmix,/site}
+    for_each_fault refused "$OWN_BUILD" "$OWN_RANK_SIDE" "$LOADER" \
+        "$PREFIX"{/lib/shmstore,/lib/pmix,/lib,} "$STAGE"{/opt,,/site/lib/pmix,/site}
     shmstore enable
     serves
 }
@@ -113,16 +122,30 @@ libpmix_of() {
 }
 
 @test "trust: root runs nothing of a user's build, under any way to switch it on" {
-    cc -shared -fPIC -o "$OWN_BUILD" -x c - <<<'#include <fcntl.h>
-        __attribute__((constructor)) static void mark(void) { creat("loaded", 0644); }'
-    chown "$STRANGER" "$OWN_BUILD"
+    plant "$OWN_BUILD"
     local cause="$OWN_BUILD belongs to user $STRANGER"
     declines "$cause" shmstore run --
-    declines "$cause" env PMIX_MCA_gds=shmstore PMIX_MCA_mca_base_component_path="${LOADER%/*}"
+    # A rank that has named shmstore adds a line of its own.
+    run -0 --separate-stderr env PMIX_MCA_mca_base_component_path="${LOADER%/*}" \
+        PMIX_MCA_gds=shmstore launch --ranks 2 -- rank
+    [[ "$(grep -c ' segment=no' <<<"$output")" = 2 && "${#stderr_lines[@]}" = 2 ]]
+    [[ "${stderr_lines[0]}" == "shmstore: not used on "*": $cause; "*"only root or the owner"* ]]
+    [[ "${stderr_lines[1]}" == *"no rank has a segment: the server does not run shmstore"* ]]
     explains "$cause" shmstore
     [ ! -e loaded ]
     chown 0 "$OWN_BUILD"
     shmstore run -- launch --ranks 1 -- true
+    [ -e loaded ]
+}
+
+@test "trust: root runs nothing of a user's rank side" {
+    plant "$OWN_RANK_SIDE"
+    run -0 --separate-stderr shmstore run -- launch --ranks 2 -- rank
+    [ "$(grep -c ' segment=no' <<<"$output")" = 2 ]
+    explains "$OWN_RANK_SIDE belongs to user $STRANGER" shmstore
+    [ ! -e loaded ]
+    chown 0 "$OWN_RANK_SIDE"
+    shmstore run -- launch --ranks 1 -- rank
     [ -e loaded ]
 }
 
