@@ -97,10 +97,9 @@ server_declines() {
     done
 
     # Where shmstore is enabled and not named, the server's line is the only one.
-    export PMIX_MCA_gds_shmstore_enable=1 PMIX_MCA_gds=^ds12,ds21,shmem2,shmem3
-    job "${command[@]}"
-    ranks_read 2 hash
-    complaints 1 "$cause"
+    PMIX_MCA_gds_shmstore_enable=1 PMIX_MCA_gds=^ds12,ds21,shmem2,shmem3 job "${command[@]}"
+    lines_like 2 "ranks read: hash"
+    PMIX_MCA_gds=shmstore complaints 1 "$cause"
 }
 
 @test "mixed: ranks ask for shmstore, and their server lacks it" {
