@@ -4,7 +4,8 @@
 
 #define PLUGIN_FILE "pmix_mca_gds_shmstore.so"
 #define PLUGIN_SYMBOL "pmix_mca_gds_shmstore_component"
-#define OLD_PLUGIN_FILE "mca_gds_shmstore.so" /* before FIRST_RELEASE_WITH_PROJECTS */
+#define OLD_PLUGIN_FILE "mca_gds_shmstore.so"         /* before FIRST_RELEASE_WITH_PROJECTS */
+#define EARLY_PLUGIN_FILE "mca_pcompress_shmstore.so" /* a link to it: loader/early_component.h */
 #define PATH_VARIABLE "PMIX_MCA_mca_base_component_path"
 
 /* As seen from the parent of the loader's folder: the rank side, the server's build for one release

@@ -31,6 +31,9 @@ extern int libpmix_release __attribute__((visibility("hidden")));
  * take PATH_VARIABLE for their whole search path. */
 #define FIRST_RELEASE_WITH_PROJECTS 40201
 
+/* Unless PMIX_MCA_gds is set, a rank opens only the stores that PMIX_GDS_MODULE names. */
+#define LAST_RELEASE_THAT_OPENS_ONLY_OFFERS 40000
+
 /* What PMIx_Get does. */
 
 /* It looks up a rank's node or app and asks for that. On 4.2 it asks for the rank. */

@@ -1,6 +1,6 @@
 LOADER := $(BUILD)/lib/pmix/pmix_mca_gds_shmstore.so
-OLD_LOADER := $(BUILD)/lib/shmstore/old-pmix/mca_gds_shmstore.so
-PRODUCTS += $(LOADER) $(OLD_LOADER)
+OLD_LOADERS := $(patsubst %,$(BUILD)/lib/shmstore/old-pmix/mca_%_shmstore.so,gds pcompress)
+PRODUCTS += $(LOADER) $(OLD_LOADERS)
 
 # nodelete: it remembers its side beyond PMIx_Finalize, which closes plugins.
 $(LOADER): $(call objects,$(wildcard loader/*.c) adapter/message.c adapter/release.c \
@@ -8,6 +8,6 @@ $(LOADER): $(call objects,$(wildcard loader/*.c) adapter/message.c adapter/relea
 	@mkdir -p $(@D)
 	$(LINK) $(OLD_GLIBC_LDFLAGS) -shared -Wl,-soname,$(@F),-z,nodelete,-z,defs -o $@ $^
 
-$(OLD_LOADER): | $(LOADER)
+$(OLD_LOADERS): | $(LOADER)
 	@mkdir -p $(@D)
 	ln -sf ../../pmix/$(notdir $(LOADER)) $@

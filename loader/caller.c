@@ -73,6 +73,13 @@ bool identify_caller(const void *address, struct caller *caller)
     return usable;
 }
 
+int release_of_caller(const void *address)
+{
+    struct caller caller = {0};
+    identify_caller(address, &caller);
+    return caller.release.number;
+}
+
 bool expose_caller(const struct caller *caller)
 {
     /* The handle stays open, because the side is never unloaded either. */

@@ -21,6 +21,9 @@ struct caller {
  * not export its functions, such as libpmix.a. */
 bool identify_caller(const void *address, struct caller *caller);
 
+/* This works before libpmix has opened its stores. Gives zero for one that does not say. */
+int release_of_caller(const void *address);
+
 /* Makes sure that a side's symbols will be found in this libpmix, and in no other. */
 bool expose_caller(const struct caller *caller);
 

@@ -18,6 +18,7 @@
 #include "client_glue/views.h"
 #include "common/trust.h"
 #include "loader/caller.h"
+#include "loader/early_component.h"
 #include "loader/interface.h"
 #include "plugin/parameters.h"
 
@@ -181,6 +182,7 @@ static int register_parameters(void)
     if (!identify_caller(__builtin_return_address(0), &caller))
         return MCA_SUCCESS;
     component->framework_version = gds_interface(&caller);
+    restore_offered_stores(&caller);
     if (sides_caller != NULL && sides_caller != caller.base)
         return MCA_SUCCESS;
     /* All are strings to libpmix, whose own parsers are stricter than users are. */

@@ -15,7 +15,7 @@
 #include "tools/replace_file.h"
 
 struct places {
-    char loader[PATH_MAX], old_loader[PATH_MAX];
+    char loader[PATH_MAX], old_loader[PATH_MAX], early_loader[PATH_MAX];
     char parent[PATH_MAX];
     char builds[PATH_MAX];
 };
@@ -27,6 +27,7 @@ static bool find_places(const char *folder, struct places *places)
         return false;
     errno = ENAMETOOLONG;
     return snprintf(places->old_loader, PATH_MAX, "%s/" OLD_PLUGIN_FILE, real) < PATH_MAX &&
+           snprintf(places->early_loader, PATH_MAX, "%s/" EARLY_PLUGIN_FILE, real) < PATH_MAX &&
            snprintf(places->loader, PATH_MAX, "%s/" PLUGIN_FILE, real) < PATH_MAX &&
            snprintf(places->parent, PATH_MAX, "%s", dirname(real)) < PATH_MAX &&
            snprintf(places->builds, PATH_MAX, "%s/" BUILDS_FOLDER, places->parent) < PATH_MAX;
@@ -72,7 +73,20 @@ static bool copy_loader(const struct places *places, const char *loader, const c
     return true;
 }
 
-/* The link is made first and removed last, so it shows that the loader beside it is our own. */
+/* A link that leads nowhere would hide the whole folder from libpmix, so it is made after the copy
+ * and removed before it. */
+static bool link_early_loader(const struct places *places)
+{
+    if (leads_to(places->early_loader, places->old_loader))
+        return false;
+    if (symlink(OLD_PLUGIN_FILE, places->early_loader) != 0)
+        err(EXIT_FAILURE, "cannot make the link %s", places->early_loader);
+    printf("Linked %s to " OLD_PLUGIN_FILE ".\n", places->early_loader);
+    return true;
+}
+
+/* The link to the builds is made first and removed last, so it shows that the loader beside it is
+ * our own. */
 static void refuse_other_installation(const struct places *places)
 {
     const char *const paths[] = {places->loader, places->builds};
@@ -95,6 +109,7 @@ bool distrusts_places(const char *folder, uid_t pmix_owner, struct distrust *dis
     /* A loader that is replaced keeps its owner and mode. Where the link leads now is no matter. */
     return judge_path(places.loader, pmix_owner, distrust) == PATH_UNTRUSTED ||
            judge_path(places.old_loader, pmix_owner, distrust) == PATH_UNTRUSTED ||
+           judge_path(places.early_loader, pmix_owner, distrust) == PATH_UNTRUSTED ||
            (lstat(places.builds, &link) == 0 &&
             !trusts_owner(places.builds, link.st_uid, pmix_owner, distrust));
 }
@@ -108,7 +123,8 @@ bool place_loader(const char *folder, const char *loader, bool has_old_name)
         return false;
     refuse_other_installation(&places);
     bool linked = link_builds(&places, loader);
-    return copy_loader(&places, loader, has_old_name ? places.old_loader : places.loader) || linked;
+    bool copied = copy_loader(&places, loader, has_old_name ? places.old_loader : places.loader);
+    return (has_old_name && link_early_loader(&places)) || copied || linked;
 }
 
 static void remove_if_present(const char *path)
@@ -130,6 +146,7 @@ bool remove_loader(const char *folder)
     struct places places;
     if (!find_places(folder, &places) || !is_link(places.builds))
         return false;
+    remove_if_present(places.early_loader);
     remove_if_present(places.old_loader);
     remove_if_present(places.loader);
     remove_if_present(places.builds);
