@@ -29,6 +29,7 @@ struct scope {
     const char *plugin_folder;
     struct parameter_file file;
     struct parameter_file higher, lower; /* the files that outrank `file`, and that it outranks */
+    struct parameter_file open_mpi_file; /* only for one user */
 };
 
 static const char *own_pmix_folder(void)
@@ -56,6 +57,8 @@ static void find_scope(struct scope *scope, const struct invocation *invocation)
         scope->file =
             parameter_file_read(text_format("%s/" USER_PARAMETER_FILE, scope->user_folder));
         scope->lower = parameter_file_read(scope->pmix.parameter_file);
+        scope->open_mpi_file = parameter_file_read(
+            text_format("%s/.openmpi/" USER_PARAMETER_FILE, dirname(strdupa(scope->user_folder))));
     } else {
         umask(S_IWGRP | S_IWOTH); /* Every user's ranks must be able to read what is made. */
         scope->description =
@@ -72,9 +75,8 @@ static _Noreturn void refuse_writing(const struct scope *scope, const char *path
          needs_rights ? "; run this as its owner, or add --user to switch only your own jobs" : "");
 }
 
-static void require_editable(const struct scope *scope)
+static void require_editable(const struct scope *scope, const struct parameter_file *file)
 {
-    const struct parameter_file *file = &scope->file;
     struct stat status;
     if (file->error == ENOENT && lstat(file->path, &status) == 0)
         errx(EXIT_FAILURE, "%s is a link to a file that does not exist", file->path);
@@ -123,9 +125,10 @@ static void make_folder_of(const struct scope *scope, const char *path)
 }
 
 /* A NULL value removes the parameter, and the file too if that was all it had. */
-static void write_parameter(struct scope *scope, const char *name, const char *value)
+static void write_parameter(const struct scope *scope, struct parameter_file *file,
+                            const char *name, const char *value)
 {
-    const struct parameter_file *file = &scope->file;
+    require_editable(scope, file);
     char *text = parameter_file_edited(file, name, value);
     char real[PATH_MAX];
     struct stat status;
@@ -142,7 +145,7 @@ static void write_parameter(struct scope *scope, const char *name, const char *v
         printf("Set %s = %s in %s.\n", name, value, file->path);
     else
         printf("Removed %s from %s.\n", name, file->path);
-    scope->file = parameter_file_read(file->path);
+    *file = parameter_file_read(file->path);
 }
 
 static const struct setting *effective_setting(const struct scope *scope, const char *name)
@@ -189,7 +192,7 @@ static void warn_of_unserved_jobs(const struct scope *scope, const char *loader)
 
     const struct setting *stores = effective_setting(scope, "gds");
     if (stores && names_shmstore(stores->value))
-        warn_of(stores, "which can stop a PMIx that lacks shmstore, such as PMIx 3: remove that "
+        warn_of(stores, "which can stop a PMIx that lacks shmstore: remove that "
                         "line, since it is no longer needed");
     const char *variable = getenv(VARIABLE_PREFIX "gds");
     if (variable && gds_leaves_out_shmstore(variable))
@@ -227,24 +230,43 @@ static int conclude(const struct scope *scope, bool changed, const char *state)
     return EXIT_SUCCESS;
 }
 
-/* All releases search a user's folder, and later ones warn of the old name unless told not to. */
-static bool place_old_loader_too(struct scope *scope, const char *loader)
+static bool is_asked_to_show_errors(const struct setting *load_errors)
 {
-    const struct setting *load_errors = effective_setting(scope, LOAD_ERRORS_NAME);
     bool shows_errors = load_errors && strcasecmp(load_errors->value, "none") != 0;
     if (shows_errors)
         parse_switch(load_errors->value, &shows_errors);
-    if (shows_errors) {
+    if (shows_errors)
         warn_of(load_errors, "so ranks on PMIx 3.2 to 4.2.0 are left out: remove that line, or "
                              "enable their PMIx with --pmix");
+    return shows_errors;
+}
+
+static bool hide_load_errors(const struct scope *scope, struct parameter_file *file,
+                             const char *name)
+{
+    if (parameter_file_find(file, LOAD_ERRORS_NAME) || parameter_file_find(file, name))
         return false;
-    }
-    bool needs_line = !parameter_file_find(&scope->file, LOAD_ERRORS_PARAMETER);
-    if (needs_line) {
-        require_editable(scope);
-        write_parameter(scope, LOAD_ERRORS_PARAMETER, "0");
-    }
-    return place_loader(scope->plugin_folder, loader, true) || needs_line;
+    write_parameter(scope, file, name, "0");
+    return true;
+}
+
+/* All releases search a user's folder, and later ones warn of the old names unless told not to.
+ * Open MPI 4 tells them itself, from its own parameter. */
+static bool place_old_loader_too(struct scope *scope, const char *loader)
+{
+    if (is_asked_to_show_errors(effective_setting(scope, LOAD_ERRORS_NAME)) ||
+        is_asked_to_show_errors(parameter_file_find(&scope->open_mpi_file, LOAD_ERRORS_NAME)))
+        return false;
+    bool changed = hide_load_errors(scope, &scope->file, LOAD_ERRORS_PARAMETER);
+    changed |= hide_load_errors(scope, &scope->open_mpi_file, OPEN_MPI_LOAD_ERRORS_PARAMETER);
+    return place_loader(scope->plugin_folder, loader, true) || changed;
+}
+
+static void show_load_errors(const struct scope *scope, struct parameter_file *file,
+                             const char *name)
+{
+    if (parameter_file_find(file, name))
+        write_parameter(scope, file, name, NULL);
 }
 
 int command_enable(const struct invocation *invocation)
@@ -262,15 +284,15 @@ int command_enable(const struct invocation *invocation)
     /* Only a server needs the line. */
     bool may_serve = scope.user_folder || scope.pmix.release >= OLDEST_SERVER_RELEASE;
     bool needs_line = may_serve && !enables(&scope.file);
-    if (needs_line || (scope.user_folder && !effective_setting(&scope, LOAD_ERRORS_NAME)))
-        require_editable(&scope);
+    if (needs_line)
+        require_editable(&scope, &scope.file);
     if (!scope.user_folder || can_be_root())
         require_trusted(&scope, loader);
     make_folder_of(&scope, scope.plugin_folder);
     bool is_old = !scope.user_folder && scope.pmix.release < FIRST_RELEASE_WITH_PROJECTS;
     bool placed = place_loader(scope.plugin_folder, loader, is_old);
     if (needs_line)
-        write_parameter(&scope, ENABLE_PARAMETER, "1");
+        write_parameter(&scope, &scope.file, ENABLE_PARAMETER, "1");
     if (scope.user_folder)
         placed |= place_old_loader_too(&scope, loader);
 
@@ -288,20 +310,17 @@ int command_disable(const struct invocation *invocation)
     bool has_line = parameter_file_find(&scope.file, ENABLE_PARAMETER) != NULL;
     bool unreadable = scope.file.error && scope.file.error != ENOENT;
     bool needs_edit = unreadable || (value ? !has_line || enables(&scope.file) : has_line);
-    if (needs_edit) {
-        require_editable(&scope);
-        write_parameter(&scope, ENABLE_PARAMETER, value);
-    }
+    if (needs_edit)
+        write_parameter(&scope, &scope.file, ENABLE_PARAMETER, value);
 
     /* Without the loader, a `gds` that names shmstore alone would leave jobs no store at all. */
     if (is_kept_on(&scope))
         return EXIT_FAILURE;
-    bool hides_errors = scope.user_folder && has_old_loader(scope.plugin_folder) &&
-                        parameter_file_find(&scope.file, LOAD_ERRORS_PARAMETER);
+    bool hides_errors = scope.user_folder && has_old_loader(scope.plugin_folder);
     bool removed = remove_loader(scope.plugin_folder);
     if (hides_errors) {
-        require_editable(&scope);
-        write_parameter(&scope, LOAD_ERRORS_PARAMETER, NULL);
+        show_load_errors(&scope, &scope.file, LOAD_ERRORS_PARAMETER);
+        show_load_errors(&scope, &scope.open_mpi_file, OPEN_MPI_LOAD_ERRORS_PARAMETER);
     }
     return conclude(&scope, removed || needs_edit, "disabled");
 }

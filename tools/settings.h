@@ -13,6 +13,7 @@
  * PMIx 5's mpirun would hand the setting to its ranks as one of Open MPI's. */
 #define LOAD_ERRORS_NAME "mca_base_component_show_load_errors"
 #define LOAD_ERRORS_PARAMETER "pmix_" LOAD_ERRORS_NAME
+#define OPEN_MPI_LOAD_ERRORS_PARAMETER "opal_" LOAD_ERRORS_NAME
 
 /* The first file outranks the environment, and each file outranks those after it. */
 struct setting_sources {
