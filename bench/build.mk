@@ -2,6 +2,7 @@
 
 PRODUCTS += $(BUILD)/bin/get-latency
 BENCH_PROGRAMS := $(BUILD)/bench/mpi-init $(BUILD)/bench/operation-costs $(BUILD)/bench/node-cost
+BENCH_PROGRAMS += $(BUILD)/bench/init-memory
 LAUNCHERS := $(BUILD)/bench/launchers
 BENCH_PROGRAMS += $(addprefix $(LAUNCHERS)/,rank mpi-rank absent-values fence.so)
 TEST_PROGRAMS += $(BENCH_PROGRAMS)
@@ -35,6 +36,11 @@ $(call objects,bench/suite/mpi_init.c bench/launchers/mpi_rank.c): PROJECT_CPPFL
 $(BUILD)/bench/mpi-init: $(call objects,bench/suite/mpi_init.c bench/timing.c)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(shell mpicc --showme:link)
+
+$(BUILD)/bench/init-memory: $(call objects,$(addprefix bench/,suite/init_memory.c figures.c \
+    memory.c run.c))
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(PMIX_LIBS)
 
 $(LAUNCHERS)/rank: $(call objects,bench/launchers/rank.c bench/job.c)
 $(LAUNCHERS)/mpi-rank: $(call objects,bench/launchers/mpi_rank.c)

@@ -5,13 +5,15 @@ import json
 import os
 import platform
 import re
+import runpy
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any, Callable, Optional, Sequence
 
-from results import LAUNCHERS, OURS, Run
+from results import LAUNCHERS, OPEN_MPI_STACK, OURS, STACKS, Run
 
 OPEN_MPI_SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -21,6 +23,7 @@ OPEN_MPI_SETTINGS = {
 }
 PATH_VARIABLE = "PMIX_MCA_mca_base_component_path"
 LAUNCH = Path(__file__).resolve().parent.parent / "launchers/run"
+BUILDS = Path(__file__).resolve().parents[2] / "tests/differential/builds.py"
 # For each of the suite's pairs, where the runs are short and noisy.
 SHORT_PAIRS, SHORTEST_PAIRS = 3, 9
 PR_SET_THP_DISABLE = 41
@@ -126,6 +129,28 @@ class Suite:
             elif run["served_by"] != name:
                 run["error"] = f"served by {run['served_by']} instead"
             runs.append({**run, "name": name, "ranks": ranks})
+
+    def on_stack(self, stack: Path, links: Path) -> list[str]:
+        """The words that put a rank on the stack's libpmix, as the differential tester does."""
+        links.mkdir()
+        build = runpy.run_path(str(BUILDS))["Build"](self.build, stack=stack)
+        settings = {PATH_VARIABLE: self.build / "lib/pmix", **build.library_settings(links)}
+        return ["env", *(f"{name}={value}" for name, value in settings.items())]
+
+    def measure_rank(self, experiment: str, store: str, ranks: int, wrapper: list[str]) -> None:
+        """node-cost passes on to stderr what the rank prints."""
+        done = self.execute("env", f"{PATH_VARIABLE}={self.build}/lib/pmix",
+                            f"PMIX_MCA_gds={store}", self.build / "bench/node-cost", ranks,
+                            self.local_ranks, 128, 0, 0, *wrapper, self.build / "bench/init-memory")
+        error = json.loads(done.stdout)["error"] if done.stdout else "it printed nothing"
+        line = re.search(r'^{"libpmix".*', done.stderr, re.MULTILINE)
+        run: Run = {**json.loads(line[0] if line else "{}"), "name": store, "ranks": ranks,
+                    "error": error}
+        if not error and run.get("attached") != (store == OURS):
+            run["error"] = "served by another store" if line else "the rank printed nothing"
+        if run["error"]:
+            print(done.stderr, file=sys.stderr)
+        self.runs.setdefault(experiment, []).append(run)
 
     def launch_options(self, *more: object) -> tuple[object, ...]:
         return "--launch-only", "--local-ranks", self.local_ranks, *more
@@ -252,6 +277,36 @@ def operations(suite: Suite) -> None:
     suite.runs["operations"] = [{"name": OURS, "error": "an operation failed" if failed else None}]
 
 
+def stacks(suite: Suite) -> None:
+    """The ranks bring another libpmix than the server's."""
+    folder = (suite.build / "stacks").resolve()
+    if not (folder / "complete").exists():
+        print("The other stacks are left out: they need 'make stacks'.", file=sys.stderr)
+        return
+    with tempfile.TemporaryDirectory() as links:
+        wrappers = {name: suite.on_stack(folder / "opt" / name, Path(links, name))
+                    for name in STACKS}
+        for name, wrapper in wrappers.items():
+            for size, ranks in ("small", suite.local_ranks), ("large", suite.large):
+                # hash is slow, so it runs once. Its reply is larger than PMIx 3 takes by default.
+                suite.measure_rank(f"{name}-{size}", "hash", ranks,
+                                   [*wrapper, "PMIX_MCA_ptl_base_max_msg_size=1024"])
+                for _ in range(suite.pairs):
+                    suite.measure_rank(f"{name}-{size}", OURS, ranks, wrapper)
+        if suite.peer != "ds21":
+            print(f"{STACKS[OPEN_MPI_STACK]} is left out: it needs a server with ds21.",
+                  file=sys.stderr)
+            return
+        # Open MPI 4 hangs in MPI_Init unless it and its PMIx are told the same folders.
+        prefix = folder / "opt" / OPEN_MPI_STACK
+        command = (*wrappers[OPEN_MPI_STACK], "env", "-u", "PMIX_PKGLIBDIR",
+                   f"OPAL_PREFIX={prefix}", f"PMIX_INSTALL_PREFIX={prefix}",
+                   suite.build / "bench/mpi-init")
+        for _ in range(suite.pairs):
+            suite.measure_pair("stack-program", suite.large, "--time-limit", 300,
+                               *suite.launch_options("--", *command))
+
+
 def launchers(suite: Suite) -> None:
     for launcher in usable_launchers():
         for _ in range(suite.pairs):
@@ -274,4 +329,5 @@ SIMULATED_PARTS: dict[str, Callable[[Suite], None]] = {
     for part in (registration, launch, program, scale, topology, io_uring, gets, shapes, mpirun,
                  unserved, peak, operations)
 }
-PARTS = {**SIMULATED_PARTS, "launchers": launchers, "launchers_mpi": launchers_mpi}
+PARTS = {**SIMULATED_PARTS, "stacks": stacks, "launchers": launchers,
+         "launchers_mpi": launchers_mpi}

@@ -9,6 +9,13 @@ from typing import Any, Callable, Iterable, Optional, Union
 OURS = "shmstore"
 MIB = 1 << 20
 LAUNCHERS = {"slurm": "slurmd", "prrte": "prte"}  # with the program that each needs
+OPEN_MPI_STACK = "pmix-3.2"
+STACKS = {  # by their folders, which `make stacks` fills
+    "pmix-3.2.3": "Open MPI 4.1.1",
+    OPEN_MPI_STACK: "Open MPI 4.1.6",
+    **{f"pmix-{release}": f"libpmix {release}"
+       for release in ("5.0.2", "5.0.6", "5.0.8", "6.0", "6.1")},
+}
 
 Run = dict[str, Any]  # one store's figures from one run, together with the job's settings
 Figure = Union[str, Callable[[Run], float]]  # a field of a run, or a formula over its fields
@@ -77,7 +84,8 @@ class Results:
         return view
 
     def simulated_parts(self) -> list[dict[str, Any]]:
-        return [part for name, part in self.parts.items() if not name.startswith("launchers")]
+        return [part for name, part in self.parts.items()
+                if not name.startswith(("launchers", "stacks"))]
 
     def all_runs(self) -> list[Run]:
         return [run for runs in self.runs.values() for run in runs]
@@ -102,6 +110,12 @@ class Results:
 
     def growth(self, figure: Figure) -> Optional[float]:
         return paired_ratio(self.ours("largest"), self.ours("eighth"), figure)
+
+    def rank_growth(self, stack: str) -> Optional[float]:
+        """The MiB that a rank holds in the large job beyond those in the job of one node."""
+        small, large = ([value_of(run, "private_mib") for run in self.ours(f"{stack}-{size}")]
+                        for size in ("small", "large"))
+        return median_of(b - a for a, b in zip(small, large) if a is not None and b is not None)
 
     def failures(self) -> list[tuple[str, Run]]:
         return [(name, run) for name, runs in self.runs.items() for run in runs if run["error"]]

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple, Optional
 
-from results import (OURS, Figure, Results, by_launcher, describe_node, launch_and_fence_ms,
-                     ranks_init_ms)
-from targets import LAUNCHER_TARGETS, TARGETS, Target
+from results import (OPEN_MPI_STACK, OURS, STACKS, Figure, Results, by_launcher, describe_node,
+                     launch_and_fence_ms, ranks_init_ms)
+from targets import LAUNCHER_TARGETS, STACK_TARGETS, TARGETS, Target
 
 
 class Row(NamedTuple):
@@ -60,6 +60,13 @@ PROGRAM = [
     Row("Registration and `MPI_Init` in the large job (ms)", "program", "launch_ms"),
     Row("The node's memory after it (MiB)", "program", "node_mib"),
     Row("`MPI_Init` in a real job of 4 ranks under `mpirun` (ms)", "mpirun", "mpi_init_ms"),
+]
+STACK_MEMORY = [Row(f"{title}, {job}", f"{stack}-{size}", "private_mib")
+                for stack, title in STACKS.items()
+                for size, job in (("small", "the job of one node"), ("large", "the large job"))]
+STACK_PROGRAM = [
+    Row("Registration and `MPI_Init` in the large job (ms)", "stack-program", "launch_ms"),
+    Row("The node's memory after it (MiB)", "stack-program", "node_mib"),
 ]
 SCALE = [
     Row("The largest job: registration (ms)", "largest", "register_ms"),
@@ -219,6 +226,18 @@ def launcher_tables(launchers: list[Results]) -> dict[str, str]:
     }
 
 
+def stack_tables(releases: list[Results]) -> dict[str, str]:
+    servers = [r for r in releases if measured(STACK_MEMORY, [r])]
+    with_ds21 = [r for r in servers if measured(STACK_PROGRAM, [r])]
+    return {
+        "stacks_setting": setting([r.parts["stacks"] for r in servers]),
+        "stacks_memory": comparison("A rank's private memory (MiB)", STACK_MEMORY, servers,
+                                    peer="hash"),
+        "stacks_program": comparison(STACKS[OPEN_MPI_STACK], STACK_PROGRAM, with_ds21),
+        "stacks_targets": targets(STACK_TARGETS, servers),
+    }
+
+
 def make_tables(releases: list[Results]) -> dict[str, str]:
     """A table is left out if none of its parts has been run."""
     tables = {
@@ -227,6 +246,7 @@ def make_tables(releases: list[Results]) -> dict[str, str]:
         "registration": comparison("Registration (ms)", REGISTRATION, releases, peer="hash"),
         "launch": comparison("The large job", LAUNCH, releases),
         "program": comparison("Open MPI", PROGRAM, releases),
+        **stack_tables(releases),
         "scale": ours_alone(OURS, SCALE, releases),
         "topology": comparison("Registration and `PMIx_Init` (ms)", TOPOLOGY, releases),
         "dense_topology": comparison("The dense node", DENSE_TOPOLOGY, releases, peer="the host's"),

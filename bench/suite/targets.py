@@ -2,7 +2,8 @@
 
 from typing import Callable, NamedTuple, Optional
 
-from results import Results, launch_and_fence_ms, ranks_init_ms, stored_mib, stored_over_values
+from results import (STACKS, Results, launch_and_fence_ms, ranks_init_ms, stored_mib,
+                     stored_over_values)
 
 # Eight times the ranks may take eight times as much, and a quarter is allowed for noise.
 LINEAR = 10
@@ -35,6 +36,20 @@ def worst_peak(results: Results) -> Optional[float]:
     return max(filter(None, ratios), default=None)
 
 
+def worst_rank_growth(results: Results) -> Optional[float]:
+    """There is no figure unless every stack has one."""
+    known = [mib for mib in map(results.rank_growth, STACKS) if mib is not None]
+    return max(known) if len(known) == len(STACKS) else None
+
+
+STACK_TARGETS = [
+    Target("A rank's memory in the large job beyond that in the job of one node, on the worst "
+           "stack (MiB)", worst_rank_growth, at_most=2),
+    Target("Open MPI 4.1.6: registration and `MPI_Init`, times faster than `ds21`",
+           lambda r: r.speedup("stack-program", "launch_ms"), at_least=5),
+    Target("Open MPI 4.1.6: the node's memory over that under `ds21`",
+           lambda r: r.cost("stack-program", "node_mib"), at_most=0.25),
+]
 LAUNCHER_TARGETS = [
     Target("The node's CPU time up to the end of `PMIx_Init`, times less than the default store's",
            lambda r: r.speedup("large", "init.cpu_ms"), at_least=4.5, on_pmix_7=2),

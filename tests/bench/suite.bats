@@ -75,6 +75,31 @@ change() {
     run -1 "$SUITE/report" results
 }
 
+@test "make bench: ranks on the other stacks are served, and a rank's growth is judged" {
+    [ -e "$BUILD/stacks/complete" ] || skip "needs make stacks"
+    QUICK=1 PARTS=stacks run -0 "$SUITE/run" "$BUILD" stacks
+    [[ "$output" == *"| libpmix 6.1, the large job | "* && "$output" != *"| - |"* ]]
+    jq -e '.runs["pmix-3.2-large"] | all(.libpmix | startswith("3.2"))' stacks/part-stacks.json
+
+    jq '.runs["pmix-6.0-small"][1].private_mib = 1 | .runs["pmix-6.0-large"][1].private_mib = 4' \
+        stacks/part-stacks.json >results/part-stacks.json
+    run -0 "$SUITE/report" results
+    [[ "$output" == *"| at most 2 | **3.00, missed** |"* ]]
+}
+
+@test "make bench: the other stacks fail a build whose loader they do not find, or are left out" {
+    mkdir -p build/lib
+    ln -s "$BUILD"/{bin,bench} build
+    QUICK=1 PARTS=stacks run -0 "$SUITE/run" build absent
+    [[ "$output" == *"they need 'make stacks'"* ]]
+
+    [ -e "$BUILD/stacks/complete" ] || skip "needs make stacks"
+    ln -s "$BUILD/stacks" build
+    ln -s "$BUILD/lib/pmix" build/lib
+    QUICK=1 PARTS=stacks run -1 "$SUITE/run" build unserved
+    [[ "$output" == *"Failed: shmstore in pmix-3.2-large"*"served by another store"* ]]
+}
+
 @test "make bench: a part runs alone, and a mistake in the settings is named" {
     QUICK=1 PARTS=Launch run -0 "$SUITE/run" "$BUILD" alone
     [ "$(ls alone)" = part-launch.json ]
