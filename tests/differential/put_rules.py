@@ -67,7 +67,8 @@ def is_overwritten_by_reply(q: Question) -> bool:
                 or (caller, owner) in model.asked_server_for_scope
                 or q.expected in q.history.values_from(1, *UPDATES))
     is_published = q.expected in q.history.values_from(1, Origin.PUT, *UPDATES)
-    if not model.are_neighbours(caller, owner) and q.has_refreshed(owner, owner):
+    if (model.rank_major > 3 and not model.are_neighbours(caller, owner)
+            and q.has_refreshed(owner, owner)):
         # A refresh cannot replace the caller's value with one that came only later.
         return is_published and q.history.current_at(model.refreshed_at[caller, owner]) == 0
     return is_published or q.expected in q.remote_values(owner)

@@ -134,9 +134,10 @@ def lone_value_before_4_2(q: Question) -> set[str]:
     if get.owner != wildcard_of(get.caller):
         takes_lone = realms_of(q).member_for_lone(get.key) in members_meant(q)
         return lone if q.expected == MISS and takes_lone else set()
+    of_session = set(realms_of(q).session_entries[get.key])
     if model.node_of[get.caller] not in model.nodes_with_restart:
-        return set()
-    return lone | set(realms_of(q).session_entries[get.key])
+        return of_session & {q.expected}
+    return lone | of_session
 
 
 def member_value_of_other_job(q: Question) -> set[str]:
@@ -199,6 +200,16 @@ def stated_by_maps(q: Question) -> set[str]:
     return {"\t".join(["SUCCESS", *(f"{nspace}:{rank}" for rank in ranks)])}
 
 
+def miss_of_node_without_ranks(q: Question) -> set[str]:
+    """Before 5.0.7, hash can then give another node's ranks for one that the maps lack."""
+    get, realms, nspace = q.get, realms_of(q), nspace_of(q.get.owner)
+    name = get.value_of("hostname") if get.key in MAP_KEYS else get.key.partition("peers on ")[2]
+    is_confused = q.model.rank_major <= 5 and realms.confuses_hash(nspace)
+    if not is_confused or not name or name == "this node":
+        return set()
+    return set() if realms.nodes_named(nspace, name) & set(realms.ranks_on[nspace]) else {MISS}
+
+
 def other_key_of_mapped_node(q: Question) -> set[str]:
     """So hash can miss a node that exists, and find one by an id that the host has not given it."""
     get, realms, nspace = q.get, realms_of(q), nspace_of(q.get.owner)
@@ -238,5 +249,6 @@ def superseded_member_values(q: Question) -> set[str]:
     if not any(map(len, histories_searched(q, member)[:-1])):
         return set()
     old = values_since(q, member, q.model.started_at[get.caller]) - current_values_in(q, member)
-    # The host may have given the node a name, but no id.
-    return old - session_value_of_other_release(q) - ({MISS} if get.has("nodeid") else set())
+    # The host may have given the node a name, but no id. Before 5.0.7, a miss goes on to the job.
+    of_no_node = {MISS, *q.history.values_from(1)} if get.has("nodeid") else set()
+    return old - session_value_of_other_release(q) - of_no_node

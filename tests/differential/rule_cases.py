@@ -117,6 +117,8 @@ CASES = [
          hash=MISS, allowed="SUCCESS|job:2|job:3", wrong=["SUCCESS|job:0|job:1", "SUCCESS|job:2"]),
     Case(realm_rules.stated_by_maps, SHIFTED_IDS, "job:WILDCARD|pmix.lpeers|node optional nodeid=2",
          hash=MISS, allowed=text("2,3"), wrong=[text("0,1")]),
+    Case(realm_rules.miss_of_node_without_ranks, SHIFTED_IDS, "job:WILDCARD|peers on nowhere|plain",
+         releases=(5, 4), hash="SUCCESS|job:2|job:3", allowed=MISS, wrong=["SUCCESS|job:0|job:1"]),
     Case(realm_rules.other_key_of_mapped_node, SHIFTED_IDS,
          "job:WILDCARD|pmix.lpeers|node optional nodeid=0",
          hash=text("0,1"), allowed=MISS, wrong=[text("2,3")]),

@@ -15,7 +15,8 @@ from transcript import Store, content_of
 Clause = Callable[[Question], Container[str]]
 
 RULES: dict[str, tuple[Clause, ...]] = {
-    "maps": (realm_rules.stated_by_maps, realm_rules.other_key_of_mapped_node),
+    "maps": (realm_rules.stated_by_maps, realm_rules.other_key_of_mapped_node,
+             realm_rules.miss_of_node_without_ranks),
     "host-update": (put_rules.updated_by_host,),
     "realm-update": (realm_rules.updated_member_value, realm_rules.session_value_of_other_release,
                      realm_rules.lone_value_before_4_2),

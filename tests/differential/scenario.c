@@ -30,10 +30,12 @@ void at_lock_boundary(void)
         usleep(shared_random((uint64_t)scenario.self.rank << 32 | ++delays) % LONGEST_DELAY_US);
 }
 
-/* On another library than that of its headers, a rank is offered only shmstore and hash. */
+/* On another library than that of its headers, only its mappings tell. */
 static const char *store_in_use(void)
 {
-    return scenario.own_release == PMIX_NUMERIC_VERSION || maps_a_segment() ? store_name() : "hash";
+    if (scenario.own_release == PMIX_NUMERIC_VERSION || maps_a_segment())
+        return store_name();
+    return maps_file("smdataseg") ? "ds21" : "hash";
 }
 
 /* This differs between the runs, so it stays out of the transcript. */

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static inline bool maps_a_segment(void)
+static inline bool maps_file(const char *part_of_name)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
@@ -17,9 +17,14 @@ static inline bool maps_a_segment(void)
     char line[PATH_MAX];
     bool found = false;
     while (!found && fgets(line, sizeof line, maps))
-        found = strstr(line, "memfd:shmstore") != NULL;
+        found = strstr(line, part_of_name) != NULL;
     fclose(maps);
     return found;
+}
+
+static inline bool maps_a_segment(void)
+{
+    return maps_file("memfd:shmstore");
 }
 
 #endif

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Each way to switch shmstore on, against each kind of libpmix that a rank or launcher may have.
-# Every job must pass, and those whose libpmix has a build must map a segment. The control runs the
+# Every job must pass, and those whose launcher has a build must map a segment. The control runs the
 # same jobs where shmstore is not switched on.
 
 load setups
@@ -22,14 +22,12 @@ system_ranks() {
     expect_few_lines 2
 }
 
-# stack_ranks STORE LAUNCHER...: of conda's releases only 5.0.2 has a build, and can use that store.
+# stack_ranks STORE LAUNCHER...: conda's shared libpmix, with hash as a plugin and built in.
 stack_ranks() {
     local release
-    runs_on "$@" job-5.0.2
-    expect_silence
-    for release in 3.2 5.0.8; do
-        runs_on hash "${@:2}" "job-$release"
-        expect_few_lines 2
+    for release in 5.0.2 5.0.8; do
+        runs_on "$@" "job-$release"
+        expect_silence
     done
 }
 
@@ -56,6 +54,7 @@ stack_launcher() {
     start_slurm PMIX_MCA_gds=hash
     stack_ranks hash PMIX_MCA_gds=hash "${MPIRUN[@]}"
     stack_ranks hash "${SRUN[@]}"
+    runs_on hash "${SRUN[@]}" job-3.2
     for release in 3.2 5.0.2 5.0.8; do
         stack_launcher "$release" hash PMIX_MCA_gds=hash
     done
@@ -91,16 +90,17 @@ stack_launcher() {
     require_stacks
     start_site
     start_slurm
+    add_stack_build
     inside shmstore enable
     inside shmstore enable --pmix /opt/pmix-5.0.2
-    run -0 inside shmstore enable --pmix /opt/pmix-5.0.8
-    [[ "$output" == *"has no build for PMIx 5.0.8"* ]]
+    for release in 3.2 5.0.8; do
+        run -0 inside shmstore enable --pmix "/opt/pmix-$release"
+        [[ "$output" == *"Ranks on PMIx $release"*" are served, but a launcher on it is not"* ]]
+    done
 
     stack_ranks shmstore "${MPIRUN[@]}"
     stack_ranks shmstore "${SRUN[@]}"
     for release in 3.2 5.0.8; do
-        runs_on hash "${SRUN[@]}" "job-$release"
-        expect_silence
         stack_launcher "$release" hash
         expect_silence
     done
@@ -108,7 +108,7 @@ stack_launcher() {
     expect_silence
 }
 
-@test "setups: enable, and Open MPI's embedded PMIx 3.2 keeps ds21 under mpirun and Slurm" {
+@test "setups: enable, and a PMIx 3.2 that lacks the loader keeps ds21 under mpirun and Slurm" {
     require_stacks
     start_site
     start_slurm
@@ -144,6 +144,7 @@ stack_launcher() {
 @test "setups: enable --user, with conda's ranks and launchers" {
     require_stacks
     start_site
+    add_stack_build
     as_alice shmstore enable --user
     stack_ranks shmstore "${MPIRUN[@]}"
     for case in 3.2:hash 5.0.2:shmstore 5.0.8:hash; do
@@ -162,7 +163,9 @@ stack_launcher() {
 @test "setups: PMIX_MCA_gds=shmstore, with conda's ranks and launchers" {
     require_stacks
     start_site
+    add_stack_build
     stack_ranks shmstore PMIX_MCA_gds=shmstore "$PLUGIN_PATH" "${MPIRUN[@]}"
+    runs_on hash PMIX_MCA_gds=shmstore "$PLUGIN_PATH" "${MPIRUN[@]}" job-3.2
     stack_launcher 5.0.2 shmstore PMIX_MCA_gds=shmstore "$PLUGIN_PATH"
     expect_silence
     stack_launcher 5.0.8 hash PMIX_MCA_gds=shmstore "$PLUGIN_PATH"
@@ -178,6 +181,7 @@ stack_launcher() {
 @test "setups: shmstore run, with conda's ranks and launchers" {
     require_stacks
     start_site
+    add_stack_build
     stack_ranks shmstore shmstore run -- "${MPIRUN[@]}"
     stack_launcher 5.0.2 shmstore shmstore run --
     expect_silence
@@ -189,19 +193,20 @@ stack_launcher() {
     require_stacks
     start_site
     stack_launcher 3.2 hash PMIX_MCA_gds=shmstore,hash shmstore run --
-    expect_messages 1 '/opt/pmix-3.2/bin/mpirun has a PMIx older than 4.2'
-    runs_on hash shmstore run -- "${MPIRUN[@]}" job-3.2
-    expect_messages 1 'job-3.2 has a PMIx older than 4.2'
-    runs_on hash PMIX_MCA_gds_shmstore_quiet=1 shmstore run -- "${MPIRUN[@]}" job-3.2
+    expect_messages 1 '/opt/pmix-3.2/bin/mpirun has a PMIx that is too old for a server'
+    stack_launcher 3.2 hash PMIX_MCA_gds_shmstore_quiet=1 shmstore run --
+    expect_silence
+    runs_on shmstore shmstore run -- "${MPIRUN[@]}" job-3.2
     expect_silence
 
-    runs_on hash HIDDEN=job-3.2 shmstore run -- "${MPIRUN[@]}" hiding-script
+    runs_on shmstore HIDDEN=job-3.2 shmstore run -- "${MPIRUN[@]}" hiding-script
     runs_on hash HIDDEN="/opt/pmix-3.2/bin/mpirun -n 2 job-3.2" shmstore run -- hiding-script
 }
 
 @test "setups: shmstore run serves another PMIx than the one that is enabled" {
     require_stacks
     start_site
+    add_stack_build
     inside shmstore enable
     stack_launcher 5.0.2 hash
     stack_launcher 5.0.2 shmstore shmstore run --
@@ -231,5 +236,6 @@ stack_launcher() {
     start_site
     start_slurm "PMIX_MCA_gds=shmstore,hash;$PLUGIN_PATH"
     runs_on shmstore "${SRUN[@]}" rank-shared
+    runs_on hash "${SRUN[@]}" job-3.2
     stack_ranks shmstore "${SRUN[@]}"
 }

@@ -31,14 +31,18 @@ link_system_programs() {
     link_rank rank-renamed "$PROGRAMS/lib/libpmiz.so.2" -Wl,-rpath,"$SHARED/lib"
 }
 
+# A stack without Open MPI lends its libpmix to the system's.
 compile_stack_programs() {
-    local stack
+    local stack libraries
     for stack in "$STACKS"/opt/pmix-*; do
-        cc -o "$PROGRAMS/bin/job-${stack##*-}" -I"$SOURCE" -I"$stack/include" -D_GNU_SOURCE \
-            "$SOURCE"/tests/mpi/{job,report}.c "$stack/lib/libmpi.so" \
+        libraries=(-I"$stack/include" "$stack/lib/libmpi.so")
+        [ -e "$stack/lib/libmpi.so" ] ||
+            read -ra libraries <<<"$(mpicc --showme:compile) $(mpicc --showme:link) \
+                -Wl,--no-as-needed,--allow-shlib-undefined $stack/lib/libpmix.so.2"
+        cc -o "$PROGRAMS/bin/job-${stack##*-}" -I"$SOURCE" -D_GNU_SOURCE \
+            "$SOURCE"/tests/mpi/{job,report}.c "${libraries[@]}" \
             -Wl,-rpath-link,"$stack/lib" -Wl,-rpath,"/opt/${stack##*/}/lib"
     done
-    cp -r "$STACKS/build/lib/shmstore" "$PROGRAMS/lib"
 }
 
 make_programs() {
@@ -61,6 +65,11 @@ start_site() {
         "$BATS_TEST_TMPDIR/scratch" "$STACKS/opt" "$(dirname "$(pmix_path pkglibdir)")" \
         "$(pmix_path sysconfdir)"
     await test -e "$SHARE/booted"
+}
+
+# After start_site: a launcher on conda's PMIx 5.0.2 gets its server's build.
+add_stack_build() {
+    cp "$STACKS/build/lib/shmstore/pmix-5.0.2.so" "$SHARE/lib/shmstore"
 }
 
 # runs_on shmstore|hash [NAME=VALUE...] LAUNCHER...: both ranks of alice's job finish on that store.

@@ -65,8 +65,14 @@ job_in_image() {
         '.libpmix.version != $servers and .job.direct_gets > 0 and .problems == []' <<<"$output"
 }
 
-@test "apptainer: an unchanged image gains from a prefix that is bound into it" {
-    job_in_image --bind "/mnt$STAGED/opt/shmstore:/opt/shmstore" \
-        --env PMIX_MCA_mca_base_component_path=/opt/shmstore/lib/pmix
+# The prefix is this machine's, so it has no build for any of the image's releases.
+@test "apptainer: an image without PMIx's headers gains from a prefix that is bound into it" {
+    local bind=(--bind "$SHARED:/opt/shmstore") path=PMIX_MCA_mca_base_component_path
+    inside sh -c 'rm -r /mnt/usr/lib/*/pmix2/include && cp -a /opt/pmix-3.2 /mnt/opt'
+    job_in_image "${bind[@]}" --env "$path=/opt/shmstore/lib/pmix"
+    expect_direct_gets 6
+
+    IMAGE_JOB=/opt/shmstore/bin/job-3.2 \
+        job_in_image "${bind[@]}" --env "$path=SYS_DEFAULT:/opt/shmstore/lib/shmstore/old-pmix"
     expect_direct_gets 6
 }

@@ -48,7 +48,7 @@ suite_job() {
     done
 
     run -0 in_suite HOME="$PREFIX" "$PREFIX/bin/shmstore" enable --user
-    [[ "$output" == *"has no build for PMIx $SUITE_RELEASE"* ]]
+    [[ "$output" == *"Ranks on PMIx $SUITE_RELEASE are served, but a launcher on it is not"* ]]
     suite_job
     expect_on_hash 2
     run -1 in_suite HOME="$PREFIX" "$PREFIX/bin/shmstore" check
