@@ -67,3 +67,21 @@ each_stack_gets_directly() {
         expect_direct_gets 5
     done
 }
+
+# bats test_tags=sweep
+@test "stacks: the loader and the rank side need only the glibc of Enterprise Linux 8" {
+    local el8=/opt/el8/x86_64-conda-linux-gnu/sysroot/lib64 stack="$STACKS/opt/pmix-3.2"
+    "$STACKS/opt/el8/bin/x86_64-conda-linux-gnu-gcc" -o "$SHARE/bin/job-el8" -I"$SOURCE" \
+        -I"$stack/include" -D_GNU_SOURCE "$SOURCE"/tests/mpi/{job,report}.c "$stack/lib/libmpi.so" \
+        -Wl,-rpath-link,"$stack/lib"
+    inside shmstore enable
+    inside shmstore enable --pmix /opt/pmix-3.2
+    launch as_alice "${MPIRUN[@]}" count-gets env LD_DEBUG=libs LD_DEBUG_OUTPUT=/tmp/libraries \
+        "$el8/ld-linux-x86-64.so.2" --library-path "$el8:/opt/pmix-3.2/lib" "$SHARED/bin/job-el8"
+    expect_direct_gets 2
+
+    run -0 inside sh -c 'grep -h "calling init" /tmp/libraries.*'
+    expect_reports 2 "init: $el8/libc.so.6"
+    expect_reports 2 'init: .*/rank.so'
+    expect_reports 0 'init: (/usr)?/lib'
+}
