@@ -55,12 +55,11 @@ each_stack_gets_directly() {
     each_stack_gets_directly 2 shmstore run -- "${MPIRUN[@]}"
 }
 
-# Open MPI 5 cannot spawn under the launcher of Open MPI 4, on any store.
 # bats test_tags=sweep
 @test "stacks: parents and their spawned children get directly" {
     local release
     enable_stacks
-    for release in 3.2.3 3.2 6.0 6.1; do
+    for release in "${RELEASES[@]}"; do
         echo "on PMIx $release"
         launch as_alice PMIX_MCA_gds_shmstore_verbose=1 "${MPIRUN[@]}" "job-$release" spawn
         expect_reports 3 '^child'
