@@ -1,6 +1,7 @@
 /* What later headers of glibc call, and glibc 2.28 lacks. It includes none of the headers that
  * declare these, since older ones define them inline. */
 #include <fcntl.h>
+#include <stdarg.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -33,5 +34,16 @@ unsigned long __isoc23_strtoul(const char *text, char **end, int base)
 unsigned long long __isoc23_strtoull(const char *text, char **end, int base)
 {
     return strtoull(text, end, base);
+}
+
+int __isoc99_vfscanf(void *file, const char *format, va_list arguments);
+
+int __isoc23_fscanf(void *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int count = __isoc99_vfscanf(file, format, arguments);
+    va_end(arguments);
+    return count;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

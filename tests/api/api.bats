@@ -88,9 +88,9 @@ exported() {
     readelf --dynamic "$BUILD/lib/libshmstore.so" | grep -F 'soname: [libshmstore.so.1]'
 }
 
-@test "api: the loader exports only its component, under both names, and a side only itself" {
+@test "api: the loader exports only its components, and a side only itself" {
     run -0 exported "$PLUGIN"
-    [ "${lines[*]%%@*}" = "mca_gds_shmstore_component pmix_mca_gds_shmstore_component" ]
+    [ "${lines[*]%%@*}" = "$(echo {mca_gds,mca_pcompress,pmix_mca_gds}_shmstore_component)" ]
     for side in "$PLUGIN_BUILD" "$RANK_SIDE"; do
         run -0 exported "$side"
         [ "${lines[*]%%@*}" = shmstore_side_3 ]

@@ -58,6 +58,9 @@ static void compare_variables(const struct release_layout *layout)
 #endif
     PLACE(pmix_globals_t, evbase, layout->evbase);
     PLACE(pmix_client_globals_t, pending_requests, CLIENT_PENDING_REQUESTS);
+#if LIBPMIX_RELEASE >= FIRST_RELEASE_WITH_FRAMEWORK_VERSION
+    PLACE(pmix_mca_base_framework_t, framework_type_major_version, FRAMEWORK_VERSION);
+#endif
     PLACE(pmix_mca_base_framework_t, framework_verbose, FRAMEWORK_VERBOSE);
     PLACE(pmix_mca_base_framework_t, framework_components, FRAMEWORK_COMPONENTS);
     PLACE(pmix_bfrops_module_t, pack, BFROPS_PACK);
