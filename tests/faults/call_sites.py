@@ -30,14 +30,16 @@ def site_of(callee: str, frames: list[tuple[str, str]]) -> Site:
     return Site(callee, function.split(".")[0], line.removeprefix(f"{SOURCE}/"), is_ours)
 
 
-def call_sites(plugin: Path) -> dict[str, Site]:
-    """By their offset, which is the first number in the names that fail.c gives to calls."""
+def call_sites(plugin: Path, start: int = 0) -> dict[str, Site]:
+    """By start plus offset, which is the first number in the names that fail.c gives to calls."""
     code = output_of("objdump", "--disassemble", "--no-show-raw-insn", "--section=.text", plugin)
+    # The rank side calls it through the first pointer of that struct, in adapter/rank/events.c.
+    code = re.sub(r"(\tcall +\*.*) <libevent>\n", r"\1 <event_add@plt>\n", code)
     calls = re.findall(r"\t.* <(\w+)@plt>\n(?= *([0-9a-f]+):)", code)
     names = {f"{int(after, 16) - 1:06x}": callee for callee, after in calls if callee in FALLIBLE}
     places = output_of("addr2line", "--addresses", "--functions", "--inlines", "-e", plugin, *names)
     sites = {}
     for (offset, callee), place in zip(names.items(), re.split(r"(?m)^0x\w+\n", places)[1:]):
         frames = re.findall(r"(.*)\n(.*:\S+).*\n", place)
-        sites[offset] = site_of(callee, frames)
+        sites[f"{start + int(offset, 16):06x}"] = site_of(callee, frames)
     return sites

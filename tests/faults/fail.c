@@ -1,7 +1,7 @@
 /* Preloaded: makes calls fail that come from the plugin itself. A call is named after its function
  * and the plugin's part of its stack, as in "malloc@009c20@0051f3.". addr2line explains the
- * numbers. The start of a name, such as "malloc" or "malloc@009c20", stands for all calls that have
- * it.
+ * numbers, which for the rank side count from RANK_SIDE_START. The start of a name, such as
+ * "malloc" or "malloc@009c20", stands for all calls that have it.
  *
  * FAIL_IN      the program that is affected
  * FAIL_CALL    the call that fails there
@@ -24,6 +24,7 @@
 #include <unistd.h>
 
 enum {
+    RANK_SIDE_START = 0x800000, /* a process whose own side declines also loads the other */
     MAX_FRAMES = 64,
     CALL_SIZE = 32 + MAX_FRAMES * sizeof("@ffffffff"),
 };
@@ -41,9 +42,10 @@ static uintptr_t offset_in_plugin(void *address)
     if (_dl_find_object(address, &object) != 0)
         return 0;
     const char *path = object.dlfo_link_map->l_name;
-    return strstr(path, "/shmstore/pmix-") != NULL || strstr(path, "/shmstore/rank.so") != NULL
-               ? (uintptr_t)address - (uintptr_t)object.dlfo_map_start
-               : 0;
+    uintptr_t offset = (uintptr_t)address - (uintptr_t)object.dlfo_map_start;
+    if (strstr(path, "/shmstore/rank.so") != NULL)
+        return RANK_SIDE_START + offset;
+    return strstr(path, "/shmstore/pmix-") != NULL ? offset : 0;
 }
 
 static void name_call(const char *function, char call[CALL_SIZE])
