@@ -64,14 +64,12 @@ server_declines() {
         server_declines "$1"
     }
     install_plugin other bin/meet
-    rm "other/shmstore/${PLUGIN_BUILD##*/}"
-    both declines "none is installed"
-    install_plugin other bin/meet
     both declines "(file too short|invalid ELF)"
     install_plugin other bin/tls_block.so
     both declines "another version of shmstore"
 
-    rm -r other/shmstore
+    # A rank can see that the build is missing, and leaves the matter to its server.
+    rm "other/shmstore/${PLUGIN_BUILD##*/}"
     PMIX_MCA_gds=shmstore job env PMIX_MCA_mca_base_component_path="$STAGE/other/plugin" \
         launch -- rank exchange=64 realms
     lines_like 2 "ranks read: hash"

@@ -172,7 +172,7 @@ refuses() {
 
     echo "gds = shmstore" >>"$USER_FILE"
     run -0 --separate-stderr shmstore enable --user
-    [[ "$stderr" == "shmstore: $USER_FILE:3 has 'gds = shmstore'"*"PMIx 3"* ]]
+    [[ "$stderr" == "shmstore: $USER_FILE:3 has 'gds = shmstore'"*"can stop a PMIx"* ]]
     run -1 --separate-stderr shmstore disable --user
     [[ "$stderr" == *"so shmstore stays on"* ]]
     store_is shmstore
