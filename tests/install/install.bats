@@ -78,6 +78,7 @@ lib/libshmstore.so.1
 lib/pkgconfig/shmstore.pc
 lib/pmix/pmix_mca_gds_shmstore.so
 lib/shmstore/old-pmix/mca_gds_shmstore.so
+lib/shmstore/old-pmix/mca_pcompress_shmstore.so
 lib/shmstore/${PLUGIN_BUILD##*/}
 lib/shmstore/rank.so
 END
@@ -116,7 +117,7 @@ END
     inside /opt/shmstore/bin/shmstore check
     in_checkout make uninstall PREFIX=/opt/shmstore
     [ "$(files_under /opt/shmstore/lib/shmstore | xargs)" = \
-        "old-pmix/mca_gds_shmstore.so pmix-9.0.1.so rank.so" ]
+        "$(echo old-pmix/mca_{gds,pcompress}_shmstore.so) pmix-9.0.1.so rank.so" ]
     inside test -e /opt/shmstore/lib/pmix/pmix_mca_gds_shmstore.so
     in_checkout make uninstall PREFIX=/opt/shmstore PMIX_RELEASE=all
     [ -z "$(files_under /opt/shmstore)" ]
