@@ -66,23 +66,6 @@ static bool find_side(const char *file, char path[PATH_MAX])
     return snprintf(path, PATH_MAX, "%s/../%s", folder, file) < PATH_MAX && access(path, F_OK) == 0;
 }
 
-struct build_file {
-    char name[sizeof(BUILD_FILE_FORMAT) + 32];
-};
-
-static struct build_file build_file_for(struct release release)
-{
-    struct build_file file;
-    snprintf(file.name, sizeof(file.name), BUILD_FILE_FORMAT, RELEASE_PARTS(release.number));
-    return file;
-}
-
-static bool has_build(struct release release)
-{
-    char path[PATH_MAX];
-    return find_side(build_file_for(release).name, path);
-}
-
 /* It is too late to keep root from running the loader, but not to have its owner mend that. */
 static bool may_load(const struct caller *caller, const char *path, struct distrust *distrust)
 {
@@ -143,12 +126,12 @@ static const struct side *load_side(const struct caller *caller, struct attempt 
 }
 
 /* Returns whether the side has decided what becomes of the process. */
-static bool try_side(const struct caller *caller, bool named, struct attempt *attempt)
+static bool try_side(const struct caller *caller, const struct side_request *request,
+                     struct attempt *attempt)
 {
-    struct side_request request = {parameter_text, caller->release, named, has_build};
     if (*attempt->side == NULL)
         *attempt->side = load_side(caller, attempt);
-    attempt->reply = *attempt->side != NULL ? (*attempt->side)->prepare(&request, &attempt->cause)
+    attempt->reply = *attempt->side != NULL ? (*attempt->side)->prepare(request, &attempt->cause)
                                             : SIDE_DOES_NOT_FIT;
     return attempt->reply == SIDE_TAKES_PART || attempt->reply == SIDE_NOT_NEEDED;
 }
@@ -177,16 +160,24 @@ static void decline(const struct caller *caller, const struct attempt *attempt, 
 /* Only a side can tell what the process is. One that a server has started may be a server too. */
 static const struct side *choose_side(const struct caller *caller, bool named)
 {
-    struct build_file build_file = build_file_for(caller->release);
+    char build_file[sizeof(BUILD_FILE_FORMAT) + 32];
+    snprintf(build_file, sizeof(build_file), BUILD_FILE_FORMAT,
+             RELEASE_PARTS(caller->release.number));
     struct attempt as_rank = {RANK_SIDE_FILE, .side = &rank_side},
-                   as_server = {build_file.name, .side = &build};
-    struct attempt *likely = started_as_rank() ? &as_rank : &as_server,
-                   *other = started_as_rank() ? &as_server : &as_rank;
-    if (try_side(caller, named, likely))
-        return likely->reply == SIDE_TAKES_PART ? *likely->side : NULL;
-    if (try_side(caller, named, other))
-        return other->reply == SIDE_TAKES_PART ? *other->side : NULL;
-    decline(caller, likely->reply == SIDE_DOES_NOT_FIT ? likely : other, named);
+                   as_server = {build_file, .side = &build};
+    struct side_request request = {parameter_text, caller->release, .named = named};
+    /* A rank without an offer explains that, unless its server has had no usable build to run. */
+    bool starts_with_build = !started_as_rank() || (named && offered_address() == NULL);
+    struct attempt *order[] = {starts_with_build ? &as_server : &as_rank,
+                               starts_with_build ? &as_rank : &as_server};
+    for (size_t i = 0; i < 2; i++) {
+        if (try_side(caller, &request, order[i]))
+            return order[i]->reply == SIDE_TAKES_PART ? *order[i]->side : NULL;
+        request.build_fits = order[i] == &as_server && as_server.reply == SIDE_IS_THE_OTHER;
+    }
+    bool is_rank = started_as_rank() ? as_rank.reply == SIDE_DOES_NOT_FIT
+                                     : as_server.reply != SIDE_DOES_NOT_FIT;
+    decline(caller, is_rank ? &as_rank : &as_server, named);
     return NULL;
 }
 

@@ -11,8 +11,8 @@ struct side_request {
     /* Returns the text of a parameter as libpmix has read it, or NULL for an unknown name. */
     const char *(*parameter)(const char *name);
     struct release release;
-    bool named;                                /* the parameter gds names shmstore */
-    bool (*has_build)(struct release release); /* for a server */
+    bool named;      /* the parameter gds names shmstore */
+    bool build_fits; /* the server's build for this release has been tried, and fits */
 };
 
 enum side_reply {

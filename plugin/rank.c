@@ -21,10 +21,10 @@ static bool is_first_rank(void)
 static void explain_missing_server(const struct side_request *request)
 {
     /* A server that may lack a build has said so itself, if it was meant to use shmstore. */
-    bool has_build =
-        parse_release(getenv("PMIX_VERSION") ?: "").number == request->release.number &&
-        request->has_build(request->release);
-    (request->named && has_build && is_first_rank() ? say : say_if_verbose)(
+    bool same_release =
+        parse_release(getenv("PMIX_VERSION") ?: "").number == request->release.number;
+    (request->named && same_release && request->build_fits && is_first_rank() ? say
+                                                                              : say_if_verbose)(
         "job %s: no rank has a segment: the server does not run shmstore; "
         "run 'shmstore enable' on every node (or under Slurm, set PMIxEnv in mpi.conf)",
         getenv("PMIX_NAMESPACE"));

@@ -103,10 +103,12 @@ bool passes_trial(void)
 {
     /* Unlike fork, this runs none of the program's handlers, and its wait cannot see the child. */
     pid_t child = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
+    if (child < 0 && errno == EINVAL) /* qemu-user makes no child that ends without a signal */
+        child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
     if (child == 0)
         run_trial();
     int status = -1;
-    while (child > 0 && waitpid(child, &status, __WCLONE) < 0 && errno == EINTR)
+    while (child > 0 && waitpid(child, &status, __WALL) < 0 && errno == EINTR)
         continue;
     return status == 0;
 }

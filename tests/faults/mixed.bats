@@ -16,12 +16,10 @@ some_fall_back() {
     done
 }
 
-# server_declines CAUSE: the server says why, and the first rank that none has a segment.
+# server_declines CAUSE: the server says why, and nobody else says anything.
 server_declines() {
     ranks_read 2 hash
-    complaints 2
-    on_hash || [[ ${stderr_lines[0]} =~ "no usable build for PMIx $PMIX_RELEASE: ".*$1 &&
-        ${stderr_lines[1]} == *"no rank has a segment: the server does not run shmstore"* ]]
+    complaints 1 "no usable build for PMIx $PMIX_RELEASE: .*$1"
 }
 
 @test "mixed: some ranks lack the plugin" {
@@ -63,26 +61,19 @@ server_declines() {
             rank exchange=64 realms
         server_declines "$1"
     }
+    install_plugin other
+    both declines "none is installed"
     install_plugin other bin/meet
     both declines "(file too short|invalid ELF)"
     install_plugin other bin/tls_block.so
     both declines "another version of shmstore"
-
-    # A rank can see that the build is missing, and leaves the matter to its server.
-    rm "other/shmstore/${PLUGIN_BUILD##*/}"
-    PMIX_MCA_gds=shmstore job env PMIX_MCA_mca_base_component_path="$STAGE/other/plugin" \
-        launch -- rank exchange=64 realms
-    lines_like 2 "ranks read: hash"
-    PMIX_MCA_gds=shmstore complaints 1 "no usable build for PMIx $PMIX_RELEASE: none is installed"
 }
 
 @test "mixed: the server's libpmix is a snapshot whose pmix_globals has another size" {
     local library cause="another configuration or snapshot of PMIx $PMIX_RELEASE"
     library="$(pkg-config --variable=libdir pmix)/libpmix.so.2"
     mkdir snapshot
-    # The ranks keep the released library.
-    local command=(env LD_LIBRARY_PATH="$STAGE/snapshot" launch --
-        env -u LD_LIBRARY_PATH rank exchange=64 realms)
+    local command=(env LD_LIBRARY_PATH="$STAGE/snapshot" launch -- rank exchange=64 realms)
     declines() {
         job "${command[@]}"
         server_declines "$cause"
@@ -93,11 +84,6 @@ server_declines() {
         "$SOURCE/tests/faults/resize-symbol" "$library" pmix_globals $bytes >snapshot/libpmix.so.2
         both declines
     done
-
-    # Where shmstore is enabled and not named, the server's line is the only one.
-    PMIX_MCA_gds_shmstore_enable=1 PMIX_MCA_gds=^ds12,ds21,shmem2,shmem3 job "${command[@]}"
-    lines_like 2 "ranks read: hash"
-    PMIX_MCA_gds=shmstore complaints 1 "$cause"
 }
 
 @test "mixed: ranks ask for shmstore, and their server lacks it" {

@@ -125,12 +125,7 @@ plant() {
     plant "$OWN_BUILD"
     local cause="$OWN_BUILD belongs to user $STRANGER"
     declines "$cause" shmstore run --
-    # A rank that has named shmstore adds a line of its own.
-    run -0 --separate-stderr env PMIX_MCA_mca_base_component_path="${LOADER%/*}" \
-        PMIX_MCA_gds=shmstore launch --ranks 2 -- rank
-    [[ "$(grep -c ' segment=no' <<<"$output")" = 2 && "${#stderr_lines[@]}" = 2 ]]
-    [[ "${stderr_lines[0]}" == "shmstore: not used on "*": $cause; "*"only root or the owner"* ]]
-    [[ "${stderr_lines[1]}" == *"no rank has a segment: the server does not run shmstore"* ]]
+    declines "$cause" env PMIX_MCA_gds=shmstore PMIX_MCA_mca_base_component_path="${LOADER%/*}"
     explains "$cause" shmstore
     [ ! -e loaded ]
     chown 0 "$OWN_BUILD"
