@@ -51,7 +51,7 @@ static int32_t add_references(void *object, int32_t count)
 {
     if (OBJECT_STARTS_WITH_LOCK)
         pthread_mutex_lock(object);
-    int32_t sum = header_of(object)->references += count;
+    int32_t sum = atomic_fetch_add(&header_of(object)->references, count) + count;
     if (OBJECT_STARTS_WITH_LOCK)
         pthread_mutex_unlock(object);
     return sum;

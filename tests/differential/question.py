@@ -77,7 +77,7 @@ class Question:
         if self.is_about_other_job and get.caller not in self.model.connected:
             return False
         if min(majors) <= 4 and (get.key.startswith(("pmix", "qualified"))
-                            or nspace_of(get.proc) == "group"):
+                                 or nspace_of(get.proc) == "group"):
             return False  # PMIx 4 delivers no such put, and knows no group's ranks.
         # The fence of PMIx 7 takes a value of that type for a deletion.
         return get.key != "undefined" or max(majors) < 7
