@@ -76,7 +76,8 @@ change() {
 }
 
 @test "make bench: ranks on the other stacks are served, and a rank's growth is judged" {
-    [ -e "$BUILD/stacks/complete" ] || skip "needs make stacks"
+    [ -e "$BUILD/stacks/complete" ] ||
+        skip "needs conda-forge's MPI stacks: make stacks, with micromamba"
     QUICK=1 PARTS=stacks run -0 "$SUITE/run" "$BUILD" stacks
     [[ "$output" == *"| libpmix 6.1, the large job | "* && "$output" != *"| - |"* ]]
     jq -e '.runs["pmix-3.2-large"] | all(.libpmix | startswith("3.2"))' stacks/part-stacks.json
@@ -93,7 +94,8 @@ change() {
     QUICK=1 PARTS=stacks run -0 "$SUITE/run" build absent
     [[ "$output" == *"they need 'make stacks'"* ]]
 
-    [ -e "$BUILD/stacks/complete" ] || skip "needs make stacks"
+    [ -e "$BUILD/stacks/complete" ] ||
+        skip "needs conda-forge's MPI stacks: make stacks, with micromamba"
     ln -s "$BUILD/stacks" build
     ln -s "$BUILD/lib/pmix" build/lib
     QUICK=1 PARTS=stacks run -1 "$SUITE/run" build unserved

@@ -373,7 +373,7 @@ static const struct step {
     {"overwrite", overwrite_unread},       /* =SIZE */
     {"generation", report_generation},     /* that rank 0 maps */
     {"numbers", put_numbers},              /* for the next two */
-    {"in-threads", wait_in_threads},       /* read them */
+    {"in-threads", wait_in_threads},       /* read them, in eight or =one */
     {"in-callbacks", wait_in_callbacks},   /* read them */
     {"overtake", overtake_waiting_thread}, /* instead of numbers */
     {"private", store_privately},          /* =TEXT */

@@ -75,13 +75,14 @@ static pthread_t start_thread(void *(*task)(void *), void *argument)
     return thread;
 }
 
-void wait_in_threads(const char *unused __attribute__((unused)))
+void wait_in_threads(const char *how_many)
 {
     pthread_t threads[THREADS];
-    pthread_barrier_init(&gate, NULL, THREADS);
-    for (int i = 0; i < THREADS; i++)
+    int count = strcmp(how_many, "one") == 0 ? 1 : THREADS;
+    pthread_barrier_init(&gate, NULL, count);
+    for (int i = 0; i < count; i++)
         threads[i] = start_thread(read_all_numbers, NULL);
-    for (int i = 0; i < THREADS; i++)
+    for (int i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
     pthread_barrier_destroy(&gate);
     fence(false);

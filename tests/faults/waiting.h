@@ -6,7 +6,7 @@
 void put_numbers(const char *unused);
 
 /* These read those of every rank. */
-void wait_in_threads(const char *unused);
+void wait_in_threads(const char *how_many);
 void wait_in_callbacks(const char *unused);
 
 /* In rank 0, one thread waits for a value that is put only after another thread's get has ended. */
