@@ -107,7 +107,7 @@ static bool unpack(struct comparison *comparison, pmix_buffer_t *buffer, void *i
 
 static void open_bytes(pmix_buffer_t *buffer, pmix_byte_object_t bytes)
 {
-    borrow_buffer(buffer, FIELD(uint8_t, compat_of(server_peer()), 0), bytes.bytes, bytes.size);
+    borrow_buffer(buffer, *buffer_type_of(server_peer()), bytes.bytes, bytes.size);
 }
 
 static void open_rest(pmix_buffer_t *rest, const pmix_buffer_t *buffer)

@@ -218,14 +218,14 @@ static struct packer packer_of(const pmix_peer_t *peer)
 pmix_status_t pack_for(pmix_peer_t *peer, pmix_buffer_t *buffer, const void *item,
                        pmix_data_type_t type)
 {
-    contents_of(buffer)->type = FIELD(uint8_t, compat_of(peer), 0);
+    contents_of(buffer)->type = *buffer_type_of(peer);
     return packer_of(peer).pack(buffer, item, 1, type);
 }
 
 pmix_status_t unpack_from(pmix_peer_t *peer, pmix_buffer_t *buffer, void *item,
                           pmix_data_type_t type)
 {
-    if (contents_of(buffer)->type != FIELD(uint8_t, compat_of(peer), 0))
+    if (contents_of(buffer)->type != *buffer_type_of(peer))
         return PMIX_ERR_UNPACK_FAILURE;
     return packer_of(peer).unpack(buffer, item, &(int32_t){1}, type);
 }

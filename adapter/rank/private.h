@@ -43,10 +43,15 @@ static inline void *nspace_of_peer(const pmix_peer_t *peer)
     return FIELD(void *, peer, layout->object);
 }
 
-/* What has been agreed with the peer. It starts with the type of its buffers. */
+/* What has been agreed with the peer. */
 static inline void *compat_of(const pmix_peer_t *peer)
 {
     return (char *)nspace_of_peer(peer) + layout->compat;
+}
+
+static inline uint8_t *buffer_type_of(const pmix_peer_t *peer)
+{
+    return compat_of(peer);
 }
 
 static inline pmix_list_t *pending_requests(void)

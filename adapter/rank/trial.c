@@ -59,7 +59,7 @@ static bool start_hash(void)
     struct gds_module *module = hash_module();
     void *compat = compat_of(own_peer());
     FIELD(pmix_peer_t *, pmix_client_globals, 0) = own_peer();
-    FIELD(uint8_t, compat, 0) = BUFFER_WITHOUT_TYPES;
+    *buffer_type_of(own_peer()) = BUFFER_WITHOUT_TYPES;
     FIELD(void *, compat, COMPAT_BFROPS) = packer_module(NEWEST_PACKER, &(uint32_t){0});
     FIELD(void *, compat, COMPAT_GDS) = module;
     hash_remember();
