@@ -9,11 +9,13 @@
 
 struct invocation {
     bool json;
+    bool quiet;
     bool user;
     bool trace;
     const char *pmix; /* where a PMIx is installed, or NULL */
     pid_t server;     /* 0 for any */
     unsigned timeout; /* seconds */
+    const char *since, *until;
     int count;
     char **operands; /* ends with NULL */
 };

@@ -14,10 +14,10 @@ static const char help[] =
     "Usage: shmstore enable [--user] [--pmix PREFIX]\n"
     "       shmstore disable [--user] [--pmix PREFIX]\n"
     "       shmstore run [--trace] [--] COMMAND [ARGUMENT]...\n"
-    "       shmstore check [--json]\n"
+    "       shmstore check [--json | --quiet]\n"
     "       shmstore ls [OPTION]...\n"
     "       shmstore dump [OPTION]... NSPACE [RANK [KEY]]\n"
-    "       shmstore report [--json] [FILE]...\n"
+    "       shmstore report [--json] [--since TIME] [--until TIME] [FILE]...\n"
     "\n"
     "  enable   switch shmstore on for every job on this machine\n"
     "  disable  switch it off again\n"
@@ -33,6 +33,9 @@ static const char help[] =
     "  --pmix PREFIX  switch the PMIx that is installed there\n"
     "  --trace        have each rank list its gets that were not direct\n"
     "  --json         print JSON\n"
+    "  --quiet        print only a problem, in one line\n"
+    "  --since TIME   count only the records from then on, as in 2027-01-02, today or 7d\n"
+    "  --until TIME   count only the records up to then\n"
     "  --server PID   ask only this PMIx server\n"
     "  --timeout N    stop searching the servers after N seconds (default 30)\n"
     "  --help, --version\n"
@@ -50,24 +53,21 @@ static const struct command {
     {"enable", command_enable, "up", NULL, 0},
     {"disable", command_disable, "up", NULL, 0},
     {"run", command_run, "r", "a command", INT_MAX},
-    {"check", command_check, "j", NULL, 0},
+    {"check", command_check, "jq", NULL, 0},
     {"ls", command_ls, "jst", NULL, 0},
     {"dump", command_dump, "jst", "a namespace", 3},
-    {"report", command_report, "j", NULL, INT_MAX},
+    {"report", command_report, "jSU", NULL, INT_MAX},
     {"check-server", command_check_server, "", "a folder", 1},
     {"check-rank", command_check_rank, "", "a state", 1},
 };
 
 static const struct option long_options[] = {
-    {"user", no_argument, NULL, 'u'},
-    {"pmix", required_argument, NULL, 'p'},
-    {"json", no_argument, NULL, 'j'},
-    {"server", required_argument, NULL, 's'},
-    {"timeout", required_argument, NULL, 't'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {"trace", no_argument, NULL, 'r'},
-    {0},
+    {"user", no_argument, NULL, 'u'},          {"pmix", required_argument, NULL, 'p'},
+    {"json", no_argument, NULL, 'j'},          {"server", required_argument, NULL, 's'},
+    {"timeout", required_argument, NULL, 't'}, {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},       {"quiet", no_argument, NULL, 'q'},
+    {"since", required_argument, NULL, 'S'},   {"until", required_argument, NULL, 'U'},
+    {"trace", no_argument, NULL, 'r'},         {0},
 };
 
 unsigned long parse_number(const char *text, unsigned long min, unsigned long max, const char *what)
@@ -110,6 +110,11 @@ static struct invocation parse(const struct command *command, int argc, char **a
             invocation.timeout = parse_number(optarg, 1, INT_MAX, "a number of seconds");
         if (letter == 'p')
             invocation.pmix = optarg;
+        if (letter == 'S')
+            invocation.since = optarg;
+        if (letter == 'U')
+            invocation.until = optarg;
+        invocation.quiet |= letter == 'q';
         invocation.user |= letter == 'u';
         invocation.trace |= letter == 'r';
         invocation.json |= letter == 'j';
