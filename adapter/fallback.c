@@ -1,5 +1,7 @@
 #include "adapter/fallback.h"
 
+#include "common/trust.h"
+
 const struct fallback_cause fallback_causes[FALLBACK_CAUSES] = {
     [DS_CAUSE_SYSTEM] = {"system",
                          "free some memory, or lift the limit or filter behind this error"},
@@ -14,4 +16,8 @@ const struct fallback_cause fallback_causes[FALLBACK_CAUSES] = {
          "that has it gives its reason)"},
     [FALLBACK_PRIVATE_ARRAY] = {"private_array",
                                 "have the program store single values, not whole arrays"},
+    [FALLBACK_NO_BUILD] =
+        {"no_build",
+         "build shmstore against the launcher's PMIx, install it, and run 'shmstore enable' again"},
+    [FALLBACK_UNTRUSTED] = {"untrusted", CURE_UNTRUSTED_PLUGIN},
 };

@@ -13,6 +13,7 @@
 #define MESSAGE_JOB_USES "local ranks use"
 #define MESSAGE_NO_SEGMENT "has no segment"
 #define MESSAGE_REGISTERED "is registered"
+#define MESSAGE_THROUGH_HASH "job %s " MESSAGE_REGISTERED " through hash, because of %s"
 #define MESSAGE_NOT_REBOUND "reads the segment through libpmix"
 
 /* `verbose` wins over `quiet`: a site may have set the one, and a user the other. */

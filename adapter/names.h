@@ -7,6 +7,9 @@
 #define OLD_PLUGIN_FILE "mca_gds_shmstore.so"         /* before FIRST_RELEASE_WITH_PROJECTS */
 #define EARLY_PLUGIN_FILE "mca_pcompress_shmstore.so" /* a link to it: loader/early_component.h */
 #define PATH_VARIABLE "PMIX_MCA_mca_base_component_path"
+#define SELECTION_VARIABLE "PMIX_MCA_gds"
+#define OFFER_VARIABLE "PMIX_GDS_MODULE" /* a server's stores, as it tells them to its ranks */
+#define SHMSTORE_PREFIX "gds_shmstore_"  /* of our parameters */
 
 /* As seen from the parent of the loader's folder: the rank side, the server's build for one release
  * of PMIx, and the folder in which the loader has its old name. Later releases warn of that name.
@@ -19,11 +22,17 @@
 /* What setup_fork tells a rank: "SOCKET:TOKEN", with the token in hex. */
 #define ADDRESS_VARIABLE "PMIX_SHMSTORE_ADDRESS"
 
+/* setup_fork also tells it "direct", or why its job was registered through hash. */
+#define REGISTRATION_VARIABLE "PMIX_SHMSTORE_REGISTRATION"
+
 /* From `shmstore run`, for a launcher whose ranks need another PATH_VARIABLE than it has itself. */
 #define RANK_PATH_VARIABLE "PMIX_SHMSTORE_RANK_PATH"
 
 /* For tests: with it, a server compares hash with its segments after each change. */
 #define AUDIT_VARIABLE "PMIX_SHMSTORE_AUDIT"
+
+/* For tests and package builds: a folder that stands for /etc. */
+#define MACHINE_FOLDER_VARIABLE "PMIX_SHMSTORE_ETC"
 
 /*
  * PMIx 3 takes PATH_VARIABLE for its whole search path, and cannot start unless SYS_DEFAULT is one

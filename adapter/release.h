@@ -20,6 +20,12 @@ struct release {
 /* For "OpenPMIx 4.2.2rc2 (PMIx Standard: 4.2, ...)" as well as for a bare "3.2.5a1". */
 struct release parse_release(const char *text);
 
+/* A peer that has not told a part has 255 for it. Gives zero for such a one. */
+static inline int release_of(int major, int minor, int patch)
+{
+    return major < 100 && minor < 100 && patch < 100 ? major * 10000 + minor * 100 + patch : 0;
+}
+
 /* That of this process's libpmix. A file that has included libpmix.h knows it as a constant. */
 extern int libpmix_release __attribute__((visibility("hidden")));
 #ifndef LIBPMIX_RELEASE
@@ -131,6 +137,7 @@ const struct release_layout *layout_of(int release);
 #define FRAMEWORK_COMPONENTS (FRAMEWORK_VERBOSE + 8)
 #define ACTIVE_MODULE_AFTER_ITEM 8
 #define ACTIVE_COMPONENT_AFTER_ITEM 16
+#define SYSCONFDIR_AMONG_FOLDERS 7 /* not in bytes: pmix_pinstall_dirs is a row of strings */
 #define BFROPS_PACK 24
 #define BFROPS_UNPACK 32
 #define BFROPS_TYPE_NAME (LIBPMIX_RELEASE < 40101 ? 104 : 96)

@@ -53,5 +53,11 @@ bool started_as_rank(void)
 const char *offered_address(void)
 {
     /* Every server sets the list, so an address without our offer is an outer job's. */
-    return is_offer_of_shmstore(getenv("PMIX_GDS_MODULE")) ? getenv(ADDRESS_VARIABLE) : NULL;
+    return is_offer_of_shmstore(getenv(OFFER_VARIABLE)) ? getenv(ADDRESS_VARIABLE) : NULL;
+}
+
+const char *registration_obstacle(void)
+{
+    const char *text = offered_address() != NULL ? getenv(REGISTRATION_VARIABLE) : NULL;
+    return text != NULL && strcmp(text, "direct") != 0 ? text : NULL;
 }

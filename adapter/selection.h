@@ -6,6 +6,8 @@
 
 /* More than any built-in store bids. */
 #define WINNING_BID 200
+/* Less than any does. */
+#define LOSING_BID 0
 
 /* How the PMIX_GDS_MODULE of a server that offers segments ends. It cannot name shmstore, because
  * PMIx 3 would try to load that and warn. libpmix ignores the last comma, and never writes one. */
@@ -29,6 +31,9 @@ struct exclusion with_shmstore_and_hash(const char *list);
 
 /* Whether a PMIx server has started this process, which may be a server in its turn. */
 bool started_as_rank(void);
+
+/* Why this rank's job was registered through hash, or NULL. */
+const char *registration_obstacle(void);
 
 /* ADDRESS_VARIABLE, or NULL unless this process's own server has set it. */
 const char *offered_address(void);

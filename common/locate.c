@@ -21,11 +21,11 @@ static char *loader_in(const char *folder)
     return NULL;
 }
 
-/* Returns `path` as seen from the parent of the folder that really holds `file`. */
-static char *path_from_prefix_of(const char *file, const char *path)
+/* Like the loader, this starts from the parent of the folder that really holds the file. */
+char *beside_loader(const char *loader, const char *path)
 {
     char real[PATH_MAX];
-    if (!realpath(file, real))
+    if (!realpath(loader, real))
         return text_format("../%s", path);
     const char *prefix = dirname(dirname(real));
     return text_format("%s/%s", strcmp(prefix, "/") == 0 ? "" : prefix, path);
@@ -37,17 +37,12 @@ const char *loader_beside_program(void)
     if (loader)
         return loader;
     /* An RPM package has its libraries in lib64. */
-    char *in_lib64 = path_from_prefix_of("/proc/self/exe", "lib64/pmix/" PLUGIN_FILE);
+    char *in_lib64 = beside_loader("/proc/self/exe", "lib64/pmix/" PLUGIN_FILE);
     if (access(in_lib64, F_OK) == 0)
         return loader = in_lib64;
     free(in_lib64);
-    loader = path_from_prefix_of("/proc/self/exe", "lib/pmix/" PLUGIN_FILE);
+    loader = beside_loader("/proc/self/exe", "lib/pmix/" PLUGIN_FILE);
     return loader;
-}
-
-char *beside_loader(const char *loader, const char *path)
-{
-    return path_from_prefix_of(loader, path);
 }
 
 char *build_of(const char *loader, int release)

@@ -62,6 +62,8 @@ bool identify_caller(const void *address, struct caller *caller)
     if (handle == NULL)
         return false;
     caller->gds_framework = find_variable(handle, "pmix_gds_base_framework");
+    char *const *folders = find_variable(handle, "pmix_pinstall_dirs");
+    caller->sysconfdir = folders != NULL ? folders[SYSCONFDIR_AMONG_FOLDERS] : NULL;
     caller->register_variable =
         own_function(caller, handle, "pmix_mca_base_component_var_register");
     caller->find_components = own_function(caller, handle, "pmix_mca_base_component_find");

@@ -11,6 +11,7 @@ struct caller {
     const void *base; /* where it is mapped */
     const char *file; /* NULL if it is linked into the program */
     struct release release;
+    const char *sysconfdir; /* or NULL */
     void *gds_framework;
     char **gds_selection; /* where it keeps the parameter gds */
     void *register_variable;

@@ -17,13 +17,12 @@
 #include "adapter/selection.h"
 #include "client_glue/views.h"
 #include "common/trust.h"
+#include "joblog/declined_jobs.h"
 #include "loader/caller.h"
+#include "loader/declining_module.h"
 #include "loader/early_component.h"
 #include "loader/interface.h"
-#include "plugin/parameters.h"
-
-#define QUOTE(name) #name
-#define TEXT_OF(macro) QUOTE(macro)
+#include "loader/site_settings.h"
 
 struct exported {
     union {
@@ -40,6 +39,8 @@ __attribute__((visibility("default"))) extern struct exported pmix_mca_gds_shmst
 static char *texts[PARAMETER_COUNT];
 static const struct side *rank_side, *build;
 static const struct side *taking_part;
+static void *offered_module;
+static const void *modules_caller;
 static const void *sides_caller; /* a process with two libpmix has its sides for the first only */
 
 static const char *parameter_text(const char *name)
@@ -66,12 +67,17 @@ static bool find_side(const char *file, char path[PATH_MAX])
     return snprintf(path, PATH_MAX, "%s/../%s", folder, file) < PATH_MAX && access(path, F_OK) == 0;
 }
 
+static const char *file_of(const struct caller *caller)
+{
+    return caller->file ?: "/proc/self/exe";
+}
+
 /* It is too late to keep root from running the loader, but not to have its owner mend that. */
 static bool may_load(const struct caller *caller, const char *path, struct distrust *distrust)
 {
     if (!can_be_root())
         return true;
-    uid_t pmix_owner = owner_of_libpmix(caller->file ?: "/proc/self/exe");
+    uid_t pmix_owner = owner_of_libpmix(file_of(caller));
     return judge_path(own_file(), pmix_owner, distrust) == PATH_TRUSTED &&
            judge_path(path, pmix_owner, distrust) == PATH_TRUSTED;
 }
@@ -114,7 +120,7 @@ static const struct side *load_side(const struct caller *caller, struct attempt 
         attempt->cause = attempt->load_error;
         return NULL;
     }
-    const struct side *side = dlsym(handle, TEXT_OF(SIDE_SYMBOL));
+    const struct side *side = dlsym(handle, SIDE_NAME);
     if (side == NULL) {
         attempt->cause = "it is from another version of shmstore than " PLUGIN_FILE;
         return NULL;
@@ -157,6 +163,42 @@ static void decline(const struct caller *caller, const struct attempt *attempt, 
                                               : "use a launcher with PMIx 4.2.2 or later");
 }
 
+static void offer_module(const struct caller *caller, void *module)
+{
+    offered_module = module;
+    modules_caller = caller->base;
+}
+
+/* A launcher that another one has started may have its setting from that one's site, as from
+ * Slurm's PMIxEnv. */
+static const struct job_log *find_log(const struct caller *caller)
+{
+    static struct settings settings;
+    static struct job_log log = {.destination = settings.log};
+    const char *text = parameter_text("log") ?: "off";
+    settings = read_settings(parameter_text);
+    log.is_sites = started_as_rank() ||
+                   (strcmp(text, "off") != 0 && is_site_setting(caller->sysconfdir, "log", text));
+    log.pmix_owner = *settings.log == '/' && can_be_root() ? owner_of_libpmix(file_of(caller)) : 0;
+    return &log;
+}
+
+static void log_declined_jobs(const struct caller *caller, const struct attempt *attempt,
+                              const struct job_log *log)
+{
+    bool is_untrusted = attempt->failure == UNTRUSTED;
+    start_declined_jobs(log, &(struct decline){
+                                 .release = caller->release.number,
+                                 .libpmix = file_of(caller),
+                                 .cause = is_untrusted ? FALLBACK_UNTRUSTED : FALLBACK_NO_BUILD,
+                                 .detail = is_untrusted ? attempt->distrust.cause : attempt->cause,
+                             });
+    if (layout_of(caller->release.number) != NULL)
+        offer_module(caller, declining_module());
+    else
+        log_unknown_job(); /* a module in a layout that it may not have could crash it */
+}
+
 /* Only a side can tell what the process is. One that a server has started may be a server too. */
 static const struct side *choose_side(const struct caller *caller, bool named)
 {
@@ -165,7 +207,8 @@ static const struct side *choose_side(const struct caller *caller, bool named)
              RELEASE_PARTS(caller->release.number));
     struct attempt as_rank = {RANK_SIDE_FILE, .side = &rank_side},
                    as_server = {build_file, .side = &build};
-    struct side_request request = {parameter_text, caller->release, .named = named};
+    struct side_request request = {parameter_text, caller->release, find_log(caller),
+                                   .named = named};
     /* A rank without an offer explains that, unless its server has had no usable build to run. */
     bool starts_with_build = !started_as_rank() || (named && offered_address() == NULL);
     struct attempt *order[] = {starts_with_build ? &as_server : &as_rank,
@@ -178,6 +221,8 @@ static const struct side *choose_side(const struct caller *caller, bool named)
     bool is_rank = started_as_rank() ? as_rank.reply == SIDE_DOES_NOT_FIT
                                      : as_server.reply != SIDE_DOES_NOT_FIT;
     decline(caller, is_rank ? &as_rank : &as_server, named);
+    if (!is_rank && *request.log->destination != '\0')
+        log_declined_jobs(caller, &as_server, request.log);
     return NULL;
 }
 
@@ -192,10 +237,9 @@ static int register_parameters(void)
     if (sides_caller != NULL && sides_caller != caller.base)
         return MCA_SUCCESS;
     /* All are strings to libpmix, whose own parsers are stricter than users are. */
-    for (size_t i = 0; i < PARAMETER_COUNT; i++) {
-        texts[i] = (char *)parameters[i].default_text;
+    read_site_defaults(caller.sysconfdir, texts);
+    for (size_t i = 0; i < PARAMETER_COUNT; i++)
         register_string(&caller, component, parameters[i].name, parameters[i].help, &texts[i]);
-    }
     struct settings settings = read_settings(parameter_text);
     set_message_level(settings.quiet, settings.verbose);
 
@@ -204,7 +248,10 @@ static int register_parameters(void)
     bool wanted = named || settings.enable || offered_address() != NULL;
     if (!wanted && !started_as_rank())
         report_bad_setting("enable", parameter_text);
+    offer_module(&caller, NULL);
     taking_part = wanted ? choose_side(&caller, named) : NULL;
+    if (taking_part != NULL)
+        offer_module(&caller, taking_part->module);
     /* A server keeps the other shared stores for ranks without a segment. Here they only cost. */
     if (taking_part != NULL && taking_part == rank_side && !named &&
         selects_store(selection, "hash"))
@@ -226,10 +273,10 @@ static int open_component(void)
 static int query(void **module, int *priority)
 {
     Dl_info caller;
-    bool ours = taking_part != NULL && dladdr(__builtin_return_address(0), &caller) != 0 &&
-                caller.dli_fbase == sides_caller;
-    *module = ours ? taking_part->module : NULL;
-    *priority = WINNING_BID;
+    bool ours = offered_module != NULL && dladdr(__builtin_return_address(0), &caller) != 0 &&
+                caller.dli_fbase == modules_caller;
+    *module = ours ? offered_module : NULL;
+    *priority = taking_part != NULL ? WINNING_BID : LOSING_BID;
     return MCA_SUCCESS;
 }
 

@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapter/names.h"
 #include "adapter/selection.h"
 #include "loader/component.h"
 
-#define SELECTION_VARIABLE "PMIX_MCA_gds"
-#define OFFER_VARIABLE "PMIX_GDS_MODULE"
 /* It leaves out no store, and nobody else writes it. */
 #define ALL_STORES "^none-for-shmstore"
 

@@ -4,15 +4,21 @@
 #define LOADER_INTERFACE_H
 
 #include "adapter/release.h"
+#include "joblog/writer.h"
 
-#define SIDE_SYMBOL shmstore_side_3
+#define SIDE_SYMBOL shmstore_side_4
+
+#define QUOTE(name) #name
+#define TEXT_OF(macro) QUOTE(macro)
+#define SIDE_NAME TEXT_OF(SIDE_SYMBOL)
 
 struct side_request {
     /* Returns the text of a parameter as libpmix has read it, or NULL for an unknown name. */
     const char *(*parameter)(const char *name);
     struct release release;
-    bool named;      /* the parameter gds names shmstore */
-    bool build_fits; /* the server's build for this release has been tried, and fits */
+    const struct job_log *log; /* for a server; it lasts as long as the process */
+    bool named;                /* the parameter gds names shmstore */
+    bool build_fits;           /* the server's build for this release has been tried, and fits */
 };
 
 enum side_reply {

@@ -7,7 +7,7 @@ RANK_SIDE := $(BUILD)/lib/shmstore/rank.so
 PRODUCTS += plugin-build $(RANK_SIDE)
 
 SERVER_SOURCES = plugin/server.c plugin/parameters.c common/size_text.c common/trust.c \
-    $(wildcard adapter/*.c server_glue/*.c dstore/*.c)
+    $(wildcard adapter/*.c server_glue/*.c joblog/*.c dstore/*.c)
 RANK_SOURCES = plugin/rank.c plugin/parameters.c common/size_text.c \
     $(filter-out %/library.c,$(wildcard client_glue/*.c)) $(wildcard adapter/rank/*.c) \
     $(patsubst %,adapter/%.c,codec column cpuset fallback gate hash hostname kernel_file kval \

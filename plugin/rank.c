@@ -56,6 +56,8 @@ static enum side_reply prepare(const struct side_request *request, const char **
     for (size_t i = 0; i < PARAMETER_COUNT; i++)
         if (!parameters[i].for_server && is_first_rank())
             report_bad_setting(parameters[i].name, request->parameter);
+    if (registration_obstacle() != NULL) /* nobody sees slurmstepd's line */
+        say_if_verbose(MESSAGE_THROUGH_HASH, getenv("PMIX_NAMESPACE"), registration_obstacle());
     /* Before libpmix opens its stores, so that a rank without a segment still has them all. */
     return client_attach() ? SIDE_TAKES_PART : SIDE_NOT_NEEDED;
 }

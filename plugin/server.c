@@ -18,6 +18,7 @@ static const uint64_t ring_from[] = {
 };
 
 static struct settings settings;
+static const struct job_log *job_log;
 static bool is_named;
 static pmix_gds_base_module_t module;
 
@@ -32,30 +33,33 @@ static enum side_reply prepare(const struct side_request *request, const char **
         return SIDE_IS_THE_OTHER;
 
     is_named = request->named;
+    job_log = request->log;
     settings = read_settings(request->parameter);
     set_message_level(settings.quiet,
                       settings.verbose || pmix_gds_base_framework.framework_verbose > 0);
     for (size_t i = 0; i < PARAMETER_COUNT; i++)
-        if (parameters[i].for_server)
+        if (parameters[i].for_server &&
+            !(job_log->is_sites && strcmp(parameters[i].name, "log") == 0))
             report_bad_setting(parameters[i].name, request->parameter);
     return SIDE_TAKES_PART;
 }
 
 static pmix_status_t start(pmix_info_t info[], size_t count)
 {
-    (void)info, (void)count;
     if (hash_module() == NULL)
         return PMIX_ERR_TAKE_NEXT_OPTION;
-    server_start(&(struct server_options){
-        .numa = settings.numa,
-        .replica_budget = settings.replica_budget,
-        .max_size = settings.max_size,
-        .ring_from = ring_from[settings.io_uring],
-        .log = settings.log,
-        .shares_topology = settings.topology,
-        .audits = getenv(AUDIT_VARIABLE) != NULL,
-        .expects_plugin = is_named,
-    });
+    server_start(
+        &(struct server_options){
+            .numa = settings.numa,
+            .replica_budget = settings.replica_budget,
+            .max_size = settings.max_size,
+            .ring_from = ring_from[settings.io_uring],
+            .log = job_log,
+            .shares_topology = settings.topology,
+            .audits = getenv(AUDIT_VARIABLE) != NULL,
+            .expects_plugin = is_named,
+        },
+        info, count);
     hash_share_functions(&module);
     return PMIX_SUCCESS;
 }

@@ -8,15 +8,7 @@
 #include "server_glue/handover.h"
 #include "server_glue/job_data.h"
 #include "server_glue/modex.h"
-
-struct rank_record {
-    pmix_rank_t rank;
-    bool attached;
-    bool connected;
-    builtin_set builtin_store; /* that it chose when it last connected */
-    bool lacks_segment;
-    struct ds_error cause;
-};
+#include "server_glue/unserved.h"
 
 static const struct ds_error not_asked = {"they did not ask for the segment", FALLBACK_NO_PLUGIN};
 
@@ -48,6 +40,13 @@ builtin_set builtin_stores_of(const char *nspace, pmix_rank_t rank)
     return 0;
 }
 
+const struct ds_error *fallback_of(const struct job *job, const struct rank_record *record)
+{
+    if (record->lacks_segment)
+        return &record->cause;
+    return job->state == JOB_GIVEN_UP ? &job->failure : NULL;
+}
+
 struct rank_counts count_ranks(const struct job *job)
 {
     struct rank_counts counts = {0};
@@ -56,8 +55,9 @@ struct rank_counts count_ranks(const struct job *job)
         counts.connected += record->connected;
         counts.on_builtin_store += record->builtin_store != 0;
         counts.attached += record->attached;
-        if (record->lacks_segment || job->state == JOB_GIVEN_UP)
-            counts.fallbacks[record->lacks_segment ? record->cause.cause : job->failure.cause]++;
+        const struct ds_error *fallback = fallback_of(job, record);
+        if (fallback != NULL)
+            counts.fallbacks[fallback->cause]++;
     }
     return counts;
 }
@@ -121,6 +121,7 @@ void record_fallback(struct job *job, pmix_rank_t rank, const struct ds_error *c
     record->cause = *cause;
     if (cause->cause >= FALLBACK_CAUSES)
         record->cause.cause = DS_CAUSE_SYSTEM;
+    examine_unserved_ranks(job);
     report_if_all(job, true);
 }
 
@@ -177,13 +178,16 @@ static pmix_status_t pack_short_reply(struct job *job, pmix_peer_t *peer, pmix_b
     return status == PMIX_SUCCESS ? pack_own_data(peer, reply) : status;
 }
 
-static void record_connection(struct job *job, pmix_rank_t rank, struct peer_choice choice)
+static void record_connection(struct job *job, const pmix_peer_t *peer, struct peer_choice choice)
 {
-    struct rank_record *record = record_of(job, rank);
+    struct rank_record *record = record_of(job, peer->info->pname.rank);
     if (record == NULL)
         return;
     record->connected = true;
     record->builtin_store = choice.builtin;
+    record->release =
+        release_of(peer->proc_type.major, peer->proc_type.minor, peer->proc_type.release);
+    examine_unserved_ranks(job);
     report_if_all(job, false);
 }
 
@@ -226,7 +230,7 @@ static pmix_status_t reply_to_rank(struct job *job, pmix_peer_t *peer, pmix_buff
         status = pack_short_reply(job, peer, reply);
     else
         status = reply_from_hash(job, peer, reply);
-    record_connection(job, peer->info->pname.rank, choice);
+    record_connection(job, peer, choice);
     return status;
 }
 

@@ -6,6 +6,19 @@
 #include "adapter/fallback.h"
 #include "server_glue/job.h"
 
+struct rank_record {
+    pmix_rank_t rank;
+    bool attached;
+    bool connected;
+    builtin_set builtin_store; /* that it chose when it last connected */
+    int release;               /* of its PMIx at that time */
+    bool lacks_segment;
+    struct ds_error cause;
+};
+
+/* Returns NULL for a rank that reads the segment. */
+const struct ds_error *fallback_of(const struct job *job, const struct rank_record *record);
+
 /* For each rank that asks for the segment. `refusal` is NULL if the rank gets it. */
 void record_attach(struct job *job, pmix_rank_t rank, const struct ds_error *refusal);
 void record_fallback(struct job *job, pmix_rank_t rank, const struct ds_error *cause);

@@ -41,27 +41,30 @@ static pmix_status_t make_path_safe_for_pmix3(char ***environment)
 /* libpmix has just listed the server's stores, best first. That puts us first, and hash last. */
 static pmix_status_t offer_stores(char ***environment, bool with_segments)
 {
-    const char *stores = value_in(*environment, "PMIX_GDS_MODULE") ?: "hash";
+    const char *stores = value_in(*environment, OFFER_VARIABLE) ?: "hash";
     if (names_shmstore(stores))
         stores += strlen("shmstore,");
     char *offer;
     if (asprintf(&offer, "%s%s", stores, with_segments ? "," : "") < 0)
         return PMIX_ERR_NOMEM;
     pmix_status_t status;
-    PMIX_SETENV(status, "PMIX_GDS_MODULE", offer, environment);
+    PMIX_SETENV(status, OFFER_VARIABLE, offer, environment);
     free(offer);
     return status;
 }
 
-pmix_status_t prepare_environment(char ***environment, const char *address)
+pmix_status_t prepare_environment(char ***environment, const char *address, const struct job *job)
 {
     pmix_status_t status = offer_stores(environment, address != NULL);
     if (status == PMIX_SUCCESS && address != NULL)
         PMIX_SETENV(status, ADDRESS_VARIABLE, address, environment);
-    const char *selection = inherited_value(*environment, "PMIX_MCA_gds");
+    if (status == PMIX_SUCCESS && address != NULL)
+        PMIX_SETENV(status, REGISTRATION_VARIABLE, obstacle_of_registration(job) ?: "direct",
+                    environment);
+    const char *selection = inherited_value(*environment, SELECTION_VARIABLE);
     if (status == PMIX_SUCCESS && names_shmstore(selection)) {
         struct exclusion exclusion = with_shmstore_and_hash(selection);
-        PMIX_SETENV(status, "PMIX_MCA_gds", exclusion.text, environment);
+        PMIX_SETENV(status, SELECTION_VARIABLE, exclusion.text, environment);
     }
     return status == PMIX_SUCCESS ? make_path_safe_for_pmix3(environment) : status;
 }

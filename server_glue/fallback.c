@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "server_glue/connection.h"
+#include "server_glue/unserved.h"
 
 void give_up_segment(struct job *job, const struct ds_error *cause)
 {
@@ -17,6 +18,7 @@ void give_up_segment(struct job *job, const struct ds_error *cause)
     }
     job->state = JOB_GIVEN_UP;
     job->failure = *cause;
+    examine_unserved_ranks(job);
     report_fallbacks(job);
 }
 

@@ -53,7 +53,17 @@ void job_free(struct job *job)
     PMIX_RELEASE(job->nspace);
     free(job->gate.copied);
     free(job->ranks);
+    for (size_t i = 0; i < MAX_UNSERVED_GROUPS; i++)
+        free(job->unserved[i].library);
     free(job);
+}
+
+const char *obstacle_of_registration(const struct job *job)
+{
+    if (job != NULL && job->is_registered_directly)
+        return NULL;
+    return job != NULL && job->registration_obstacle != NULL ? job->registration_obstacle
+                                                             : "a registration without data";
 }
 
 pmix_rank_info_t *local_rank(pmix_namespace_t *nspace, pmix_rank_t rank)

@@ -7,6 +7,7 @@
 #include "adapter/server_hash.h"
 #include "dstore/clock.h"
 #include "dstore/writer.h"
+#include "joblog/record.h"
 #include "server_glue/options.h"
 
 /* A job only goes down this list, unless a registration has to start anew in hash. */
@@ -50,8 +51,10 @@ struct job {
     /* For the job log. */
     uid_t uid;
     bool is_registered_directly;
-    unsigned replicas;      /* the most that there have been */
-    uint64_t segment_bytes; /* the most that one replica has held */
+    const char *registration_obstacle;                   /* if it is not, and this is known */
+    struct unserved_ranks unserved[MAX_UNSERVED_GROUPS]; /* see unserved.h */
+    unsigned replicas;                                   /* the most that there have been */
+    uint64_t segment_bytes;                              /* the most that one replica has held */
     uint64_t registration_ns, fence_ns;
 
     uint64_t fence_start; /* when this fence's first value for the job came, or zero */
@@ -71,6 +74,9 @@ struct job *job_with_segment(const char *nspace);
 /* Finds or adds a job, without a segment. Returns NULL for lack of memory. */
 struct job *job_for(pmix_namespace_t *nspace);
 void job_free(struct job *job);
+
+/* Completes "through hash, because of", or is NULL for a direct registration. `job` may be NULL. */
+const char *obstacle_of_registration(const struct job *job);
 
 pmix_rank_info_t *local_rank(pmix_namespace_t *nspace, pmix_rank_t rank);
 

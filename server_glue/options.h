@@ -6,13 +6,14 @@
 #include <stdint.h>
 
 #include "dstore/placement.h"
+#include "joblog/writer.h"
 
 struct server_options {
     enum ds_numa numa;
     uint64_t replica_budget;
     uint64_t max_size;
     uint64_t ring_from;
-    const char *log; /* a path, "syslog", or empty */
+    const struct job_log *log;
     bool shares_topology;
     bool audits;         /* see audit.h */
     bool expects_plugin; /* the user named shmstore, so a rank without it is worth a line */

@@ -239,8 +239,11 @@ static bool needs_segment(const struct registration *registration)
 {
     size_t local_size = registration->job->local_size;
     bool is_tool = local_size == 1 && !has_maps(registration);
-    return (local_size != 0 && !is_tool) || registration->node_count > 1 ||
-           registration->ranks > FEW_RANKS;
+    if ((local_size != 0 && !is_tool) || registration->node_count > 1 ||
+        registration->ranks > FEW_RANKS)
+        return true;
+    registration->job->registration_obstacle = "a job too small to gain";
+    return false;
 }
 
 pmix_status_t register_into_segment(struct job *job, pmix_info_t info[], size_t count)
@@ -248,6 +251,7 @@ pmix_status_t register_into_segment(struct job *job, pmix_info_t info[], size_t 
     struct registration registration = {job, info, .count = count, .own_node = NO_ID,
                                         .own_id = NO_ID};
     pmix_status_t status = PMIX_ERR_TAKE_NEXT_OPTION;
+    job->registration_obstacle = "a segment that could not be filled";
     if (for_each_value(&registration, survey) && read_maps(&registration) &&
         needs_segment(&registration) && fill_segment(&registration)) {
         status = fill_hash(&registration);
@@ -256,9 +260,10 @@ pmix_status_t register_into_segment(struct job *job, pmix_info_t info[], size_t 
         say_if_verbose("job %s " MESSAGE_REGISTERED " directly", job->nspace->nspace);
     } else {
         job_discard_segment(job);
-        if (registration.obstacle != NULL && job->state == JOB_IN_HASH)
-            say_if_verbose("job %s " MESSAGE_REGISTERED " through hash, because of %s",
-                           job->nspace->nspace, registration.obstacle);
+        if (registration.obstacle != NULL && job->state == JOB_IN_HASH) {
+            job->registration_obstacle = registration.obstacle;
+            say_if_verbose(MESSAGE_THROUGH_HASH, job->nspace->nspace, registration.obstacle);
+        }
     }
     columns_free(registration.columns);
     free(registration.for_hash);

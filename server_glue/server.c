@@ -3,6 +3,7 @@
 #include "adapter/message.h"
 #include "adapter/peer_choice.h"
 #include "adapter/selection.h"
+#include "joblog/declined_jobs.h"
 #include "server_glue/audit.h"
 #include "server_glue/connection.h"
 #include "server_glue/descriptors.h"
@@ -12,7 +13,6 @@
 #include "server_glue/handover.h"
 #include "server_glue/heap.h"
 #include "server_glue/job_log.h"
-#include "server_glue/log_writer.h"
 #include "server_glue/modex.h"
 #include "server_glue/registration.h"
 #include "server_glue/sessions.h"
@@ -40,13 +40,13 @@ static bool is_forked_child(void)
 
 static pmix_status_t setup_fork(const pmix_proc_t *proc, char ***environment)
 {
-    if (!is_forked_child()) {
-        HOLD_HASH_LOCK;
-        struct job *job = job_named(proc->nspace);
-        if (job != NULL)
-            job->started_ranks++;
-    }
-    return prepare_environment(environment, address);
+    if (is_forked_child())
+        return prepare_environment(environment, address, job_named(proc->nspace));
+    HOLD_HASH_LOCK;
+    struct job *job = job_named(proc->nspace);
+    if (job != NULL)
+        job->started_ranks++;
+    return prepare_environment(environment, address, job);
 }
 
 /* libpmix calls this for every registration but an update, just before cache_job_info. */
@@ -108,8 +108,11 @@ static pmix_status_t register_job(pmix_namespace_t *nspace, pmix_info_t info[], 
     if (job == NULL)
         return register_update(nspace, info, count);
     /* A size says that hash has data on the job already, from another job's connect for one. */
-    pmix_status_t status =
-        nspace->nprocs != 0 ? PMIX_ERR_TAKE_NEXT_OPTION : register_into_segment(job, info, count);
+    pmix_status_t status = PMIX_ERR_TAKE_NEXT_OPTION;
+    if (nspace->nprocs != 0)
+        job->registration_obstacle = "data on the job that came before it";
+    else
+        status = register_into_segment(job, info, count);
     if (status == PMIX_ERR_TAKE_NEXT_OPTION)
         status = register_update(nspace, info, count);
     else
@@ -158,9 +161,44 @@ static pmix_status_t fetch(const struct fetch *request)
     return job != NULL ? fetch_in_server(job, request) : hash_fetch(request);
 }
 
-void server_start(const struct server_options *options)
+static pmix_status_t assign_declined(pmix_info_t info[], size_t count, int *bid)
 {
-    static const struct hooks declining = {.setup_fork = setup_fork};
+    note_declined_connection();
+    return hash->assign_module(info, count, bid);
+}
+
+static pmix_status_t add_declined(const char *nspace, uint32_t local_ranks, pmix_info_t info[],
+                                  size_t count)
+{
+    note_declined_job(nspace, local_ranks, info, count);
+    return hash->add_nspace(nspace, local_ranks, info, count);
+}
+
+static pmix_status_t del_declined(const char *nspace)
+{
+    end_declined_jobs(nspace);
+    return hash->del_nspace(nspace);
+}
+
+static void decline(const struct ds_error *error, const pmix_info_t info[], size_t count)
+{
+    static const struct hooks declining = {
+        .assign_module = assign_declined,
+        .setup_fork = setup_fork,
+        .add_nspace = add_declined,
+        .del_nspace = del_declined,
+    };
+    say("the server on %s uses libpmix's own stores: %s; %s", pmix_globals.hostname, error->text,
+        fallback_causes[error->cause].cure);
+    start_declined_jobs(server_options.log, &(struct decline){.release = LIBPMIX_RELEASE,
+                                                              .cause = error->cause,
+                                                              .detail = error->text});
+    note_server_info(info, count);
+    hash_wrap(&declining);
+}
+
+void server_start(const struct server_options *options, const pmix_info_t info[], size_t count)
+{
     static const struct hooks serving = {
         .assign_module = assign_module,
         .setup_fork = setup_fork,
@@ -182,10 +220,10 @@ void server_start(const struct server_options *options)
     server_pid = getpid();
     topology_start(options->shares_topology);
     address = handover_start(&error);
-    if (address == NULL)
-        say("the server on %s uses libpmix's own stores: %s; %s", pmix_globals.hostname, error.text,
-            fallback_causes[error.cause].cure);
-    hash_wrap(address != NULL ? &serving : &declining);
+    if (address != NULL)
+        hash_wrap(&serving);
+    else
+        decline(&error, info, count);
 }
 
 void server_stop(void)
@@ -200,5 +238,6 @@ void server_stop(void)
     stop_trimming_heap();
     address = NULL;
     end_jobs(NULL);
+    end_declined_jobs(NULL);
     drain_log();
 }

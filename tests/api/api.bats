@@ -93,7 +93,7 @@ exported() {
     [ "${lines[*]%%@*}" = "$(echo {mca_gds,mca_pcompress,pmix_mca_gds}_shmstore_component)" ]
     for side in "$PLUGIN_BUILD" "$RANK_SIDE"; do
         run -0 exported "$side"
-        [ "${lines[*]%%@*}" = shmstore_side_3 ]
+        [ "${lines[*]%%@*}" = shmstore_side_4 ]
     done
 }
 

@@ -8,6 +8,16 @@ logged() {
     PMIX_MCA_gds=shmstore PMIX_MCA_gds_shmstore_log=$1 job "${@:2}"
 }
 
+own_version() {
+    "$BUILD/bin/shmstore" --version | grep -oP '^shmstore \K[0-9.]+'
+}
+
+libpmix_file() {
+    realpath "$(pkg-config --variable=libdir pmix)/libpmix.so.2"
+}
+
+WITH_SYSLOG=(unshare --mount "$SOURCE/tests/faults/with-syslog")
+
 # survives CAUSE LOG COMMAND...: the job is served, and one line says why the log lacks it.
 survives() {
     logged "${@:2}" launch -- rank exchange=64
@@ -16,22 +26,94 @@ survives() {
 }
 
 @test "log: each node leaves one line for a job, with its counts" {
-    logged " $STAGE/jobs.log " launch --nodes 2 --ranks 3 -- sh -c '
+    TZ=XYZ-9 logged " $STAGE/jobs.log " launch --nodes 2 --ranks 3 -- sh -c '
         case $PMIX_RANK in 0) set -- env PMIX_MCA_gds=hash ;; 1) set -- forbid recvmsg ;; esac
         exec "$@" rank exchange=100000'
     [ "$(wc -l <jobs.log)" = 2 ]
-    jq -es --argjson uid "$UID" 'sort_by(.host) |
+    jq -es --argjson uid "$UID" --arg pmix "$PMIX_RELEASE" --arg version "$(own_version)" \
+        --arg library "$(libpmix_file)" 'sort_by(.host) |
         map([.nspace, .host, .uid, .ranks, .local_ranks, .replicas]) ==
             [["job", "node0", $uid, 6, 3, 1], ["job", "node1", $uid, 6, 3, 1]] and
         map(.fallbacks) == [{no_plugin: 1, system: 1}, {}] and map(.attached) == [2, 3] and
-        all(.registration == "direct") and
+        all(.registration == "direct" and .registration_reason == null) and
+        all((.time | fromdate) - now | fabs < 600) and all(.pmix == $pmix and .version == $version) and
+        map(.unserved | sort_by(.cause) | map([.ranks, .cause, .pmix, .library, .reason])) ==
+            [[[1, "no_plugin", $pmix, $library, "switched_off"], [1, "system", $pmix, $library, null]], []] and
         all(.segment_bytes > 600000 and .registration_seconds > 0 and .fence_seconds > 0)' jobs.log
 }
 
 @test "log: a job that gives up its segment counts all its ranks under that cause" {
     PMIX_MCA_gds_shmstore_max_size=1M logged "$STAGE/jobs.log" launch -- \
         rank exchange=64 exchange=600000
-    jq -e '.attached == 2 and .fallbacks == {max_size: 2}' jobs.log
+    jq -e '.attached == 2 and .fallbacks == {max_size: 2} and
+        (.unserved | map([.ranks, .cause, .library != null])) == [[2, "max_size", true]]' jobs.log
+}
+
+@test "log: a rank that lacks the loader is named by its library, also behind a shell" {
+    install -D "$(libpmix_file)" "own pmix/libpmix.so.2"
+    PMIX_MCA_gds_shmstore_enable=1 PMIX_MCA_gds_shmstore_log="$STAGE/jobs.log" run -0 \
+        launch --ranks 3 -- sh -c '[ "$PMIX_RANK" = 0 ] || unset PMIX_MCA_mca_base_component_path
+        LD_LIBRARY_PATH="$PWD/own pmix" rank exchange=64; exit'
+    jq -e '.unserved | map([.ranks, .library, .reason]) ==
+        [[2, env.STAGE + "/own pmix/libpmix.so.2", "no_loader"]]' jobs.log
+}
+
+# declined CAUSE DETAIL COMMAND...: each of two nodes logs the job, whose ranks notice nothing.
+declined() {
+    rm -f jobs.log
+    PMIX_MCA_gds_shmstore_enable=1 PMIX_MCA_gds_shmstore_log="$STAGE/jobs.log" job "${@:3}" \
+        launch --nodes 2 --ranks 3 -- sh -c 'echo "$PMIX_GDS_MODULE"; exec rank exchange=64'
+    lines_like 6 "([a-z]+[0-9]+,)*hash"
+    lines_like 6 "ranks read: hash"
+    jq -es --arg cause "$1" --arg detail "$2" --arg pmix "$PMIX_RELEASE" 'length == 2 and
+        all([.nspace, .ranks, .local_ranks, .attached, .declined, .fallbacks, .pmix] ==
+            ["job", 6, 3, 0, $cause, {($cause): 3}, $pmix] and (.detail | contains($detail)))' jobs.log
+}
+
+@test "log: a server that cannot run shmstore still leaves a record of each job, with the cause" {
+    local build="shmstore/${PLUGIN_BUILD##*/}"
+    declined system socket forbid epoll_create1
+    if [ "$UID" = 0 ]; then
+        chown 1234 "$build"
+        declined untrusted "belongs to user 1234"
+    fi
+    rm "$build"
+    declined no_build "none is installed"
+    [ -z "$stderr" ]
+    rm -r shmstore
+    declined no_build "none is installed"
+    "$BUILD/bin/shmstore" report --json jobs.log | jq -e --arg library "$(libpmix_file)" '
+        .served_records == 0 and (.unserved | map([.ranks, .library])) == [[6, $library]]'
+
+    rm jobs.log
+    logged "$STAGE/jobs.log" launch -- true
+    [ ! -e jobs.log ]
+}
+
+@test "log: a server on a series of PMIx that is not known leaves one record" {
+    mkdir later
+    LC_ALL=C sed "s/OpenPMIx $PMIX_MAJOR\./OpenPMIx 9./" "$(libpmix_file)" >later/libpmix.so.2
+    logged "$STAGE/jobs.log" env LD_LIBRARY_PATH="$STAGE/later" launch -- rank exchange=64
+    "$BUILD/bin/shmstore" report --json jobs.log | jq -e '.records == 1 and .served_records == 0 and
+        (.unserved[0] | .cause == "no_build" and (.pmix | startswith("9.")))'
+}
+
+@test "log: a site's setting prints nothing, whatever is wrong with it, and syslog gets the record" {
+    require_root "mounts a /dev of its own"
+    mkdir etc
+    install -m 644 /dev/null roots.log
+    export PMIX_MCA_gds=shmstore PMIX_SYSCONFDIR="$STAGE/etc" PMIX_SHMSTORE_ETC="$STAGE"
+    for file in shmstore.conf etc/{shmstore,pmix-mca-params}.conf; do
+        echo "gds_shmstore_log = jobs.log" >"$file"
+        served 2 launch -- rank exchange=64
+        echo "gds_shmstore_log = $STAGE/missing/jobs.log" >"$file"
+        served 2 "${WITH_SYSLOG[@]}" launch -- rank exchange=64
+        [[ "$(<syslog)" == *"cannot write to the job log"*"No such file"*'"attached":2'* ]]
+        rm "$file"
+    done
+    PMIX_MCA_gds_shmstore_log="$STAGE/roots.log" served 2 "${WITH_SYSLOG[@]}" \
+        setpriv --reuid 1234 --regid 1234 --clear-groups launch -- rank exchange=64
+    grep -oP 'shmstore: \K.*' syslog | jq -e '.uid == 1234'
 }
 
 @test "log: it is off by default, and a relative path is refused" {
@@ -124,15 +206,6 @@ survives() {
 
 @test "log: syslog gets the line" {
     require_root "mounts a /dev of its own"
-    logged SysLog unshare --mount sh -ec '
-        mkdir dev && mount --rbind /dev dev && mount -t tmpfs none /dev
-        ln -s "$PWD"/dev/null "$PWD"/dev/urandom "$PWD"/dev/shm /dev
-        python3 -c "
-import socket, subprocess, sys
-log = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-log.bind(\"/dev/log\")
-log.settimeout(20)
-subprocess.run(sys.argv[1:], check=True)
-print(log.recv(4096).decode())" "$@"' - launch -- rank exchange=64
-    grep -oP 'shmstore: \K\{.*' <<<"$output" | jq -e '.attached == 2'
+    logged SysLog "${WITH_SYSLOG[@]}" launch -- rank exchange=64
+    grep -oP 'shmstore: \K\{.*' syslog | jq -e '.attached == 2'
 }

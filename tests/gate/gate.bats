@@ -113,7 +113,7 @@ falls_back() {
     is_registered "through hash, because of maps that do not give this node its ranks" names unknown
     PMIX_MCA_gds_shmstore_log=$PWD/jobs.log \
         is_registered "through hash, because of a rank's data" node-ids through-hash
-    jq -e '.registration == "hash"' jobs.log
+    jq -e '.registration == "hash" and (.registration_reason | startswith("a rank"))' jobs.log
 }
 
 @test "gate: aliases merge, the first of a repeated key stands, and the host's numbers stay exact" {
