@@ -1,6 +1,6 @@
 # `make help` lists the targets. Each folder's build.mk adds to PRODUCTS or TEST_PROGRAMS.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g

@@ -15,6 +15,8 @@ export RANK_SIDE="$BUILD/lib/shmstore/rank.so"
 # The plugin is found, but a test has to name it.
 export PMIX_MCA_mca_base_component_path="$BUILD/lib/pmix"
 unset PMIX_MCA_gds
+# No test reads or changes this machine's own settings.
+export PMIX_SHMSTORE_ETC="${BATS_TEST_TMPDIR:-/nonexistent}" SLURM_CONF=/nonexistent/slurm.conf
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_btl_tcp_if_include=lo

@@ -84,6 +84,7 @@ static void note_library(struct library_file library, const char *word,
 static void inspect_libpmix(const char *library, const char *word, struct visible_pmix *visible)
 {
     char *real = realpath(library, NULL), *own = locate_libpmix();
+    visible->libpmix = text_format("%s", library);
     visible->other_libpmix |= real && own && strcmp(real, own) != 0;
     note_library(read_library_file(library), word, visible);
     free(real);

@@ -7,8 +7,9 @@
 
 struct visible_pmix {
     const char
-        *old_program;  /* the last word whose PMIx is old, as library_file.h has it, or NULL */
-    bool old_launcher; /* that is Open MPI's mpirun */
+        *old_program;    /* the last word whose PMIx is old, as library_file.h has it, or NULL */
+    const char *libpmix; /* the last shared one, as it was found, or NULL */
+    bool old_launcher;   /* that is Open MPI's mpirun */
     bool new_before_old, new_after_old; /* where programs with a later PMIx come */
     bool other_libpmix;                 /* some program has another libpmix than this one has */
     bool ignores_user_folder;           /* some program's libpmix does */

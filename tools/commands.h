@@ -10,6 +10,7 @@
 struct invocation {
     bool json;
     bool quiet;
+    bool all;
     bool user;
     bool trace;
     const char *pmix; /* where a PMIx is installed, or NULL */

@@ -12,7 +12,6 @@
 
 enum {
     PROCESSOR_SECONDS = 60, /* not the clock's: a pager may take its time */
-    NO_GROUP = 65534,
 };
 
 static const rlim_t heap_limit = (rlim_t)2000 << 20;
@@ -28,10 +27,16 @@ static bool start_libpmix(void)
     return PMIx_tool_init(&(pmix_proc_t){0}, &alone, 1) == PMIX_SUCCESS;
 }
 
-static bool become(uid_t user)
+bool become_user(uid_t user)
 {
-    return setgroups(0, NULL) == 0 && setresgid(NO_GROUP, NO_GROUP, NO_GROUP) == 0 &&
-           setresuid(user, user, user) == 0;
+    if (setgroups(0, NULL) != 0 || setresgid(NOBODY, NOBODY, NOBODY) != 0 ||
+        setresuid(user, user, user) != 0)
+        return false;
+    setsid();
+    prctl(PR_SET_DUMPABLE, 0);
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the change of user has cleared it */
+    return true;
 }
 
 /* glibc has closefrom only from 2.34 on. */
@@ -65,13 +70,5 @@ const char *confine_for_decoding(uid_t server_user)
     setrlimit(RLIMIT_DATA, &(struct rlimit){heap_limit, heap_limit});
     if (server_user == 0 || server_user == geteuid())
         return NULL;
-    if (geteuid() != 0 || !become(server_user))
-        return "the server is another user's";
-
-    /* That user must not trace this process, or type into our terminal through it. */
-    setsid();
-    prctl(PR_SET_DUMPABLE, 0);
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the change of user has cleared it */
-    return NULL;
+    return geteuid() == 0 && become_user(server_user) ? NULL : "the server is another user's";
 }

@@ -14,6 +14,8 @@
 #include "common/text.h"
 #include "plugin/parameters.h"
 #include "tools/commands.h"
+#include "tools/disable_all.h"
+#include "tools/enablements.h"
 #include "tools/installation.h"
 #include "tools/libpmix.h"
 #include "tools/loader_placement.h"
@@ -27,8 +29,9 @@ struct scope {
     const char *user_folder; /* NULL unless it is one user */
     const char *description;
     const char *plugin_folder;
-    struct parameter_file file;
-    struct parameter_file higher, lower; /* the files that outrank `file`, and that it outranks */
+    const char *where; /* as the list of enablements names this PMIx */
+    struct setting_sources site;
+    struct parameter_file file;          /* the one that is switched */
     struct parameter_file open_mpi_file; /* only for one user */
 };
 
@@ -44,10 +47,18 @@ static const char *own_pmix_folder(void)
     return folder;
 }
 
+static const char *absolute_path(const char *path)
+{
+    char folder[PATH_MAX];
+    return *path == '/' || !getcwd(folder, sizeof(folder)) ? path
+                                                           : text_format("%s/%s", folder, path);
+}
+
 static void find_scope(struct scope *scope, const struct invocation *invocation)
 {
     scope->pmix = installation_find(invocation->pmix);
-    scope->higher = parameter_file_read(scope->pmix.override_file);
+    scope->site = site_sources(&scope->pmix);
+    scope->where = absolute_path(invocation->pmix ?: libpmix_as_named());
     if (invocation->user) {
         mode_t mask = umask(0);
         umask(can_be_root() ? mask | S_IWGRP | S_IWOTH : mask); /* Root must trust what is made. */
@@ -56,7 +67,6 @@ static void find_scope(struct scope *scope, const struct invocation *invocation)
         scope->plugin_folder = text_format("%s/" USER_PLUGIN_FOLDER, scope->user_folder);
         scope->file =
             parameter_file_read(text_format("%s/" USER_PARAMETER_FILE, scope->user_folder));
-        scope->lower = parameter_file_read(scope->pmix.parameter_file);
         scope->open_mpi_file = parameter_file_read(
             text_format("%s/.openmpi/" USER_PARAMETER_FILE, dirname(strdupa(scope->user_folder))));
     } else {
@@ -64,7 +74,7 @@ static void find_scope(struct scope *scope, const struct invocation *invocation)
         scope->description =
             text_format("PMIx %s (%s)", release_text(scope->pmix.release), scope->pmix.libpmix);
         scope->plugin_folder = scope->pmix.plugin_folder;
-        scope->file = parameter_file_read(scope->pmix.parameter_file);
+        scope->file = scope->site.files[SITE_FILE_OF_PMIX];
     }
 }
 
@@ -150,9 +160,8 @@ static void write_parameter(const struct scope *scope, struct parameter_file *fi
 
 static const struct setting *effective_setting(const struct scope *scope, const char *name)
 {
-    return parameter_file_find(&scope->higher, name)
-               ?: parameter_file_find(&scope->file, name)
-               ?: parameter_file_find(&scope->lower, name);
+    const struct setting *own = scope->user_folder ? parameter_file_find(&scope->file, name) : NULL;
+    return parameter_file_find(&scope->site.files[OVERRIDE_FILE], name) ?: own ?: sources_find(&scope->site, name);
 }
 
 static void warn_of(const struct setting *setting, const char *consequence)
@@ -203,7 +212,8 @@ static void warn_of_unserved_jobs(const struct scope *scope, const char *loader)
 static bool is_kept_off(const struct scope *scope)
 {
     const struct setting *stores = effective_setting(scope, "gds");
-    const struct setting *obstacle = parameter_file_find(&scope->higher, ENABLE_PARAMETER);
+    const struct setting *obstacle =
+        parameter_file_find(&scope->site.files[OVERRIDE_FILE], ENABLE_PARAMETER);
     if (stores && gds_leaves_out_shmstore(stores->value))
         obstacle = stores;
     else if (!obstacle || switch_is_on(obstacle->value))
@@ -215,8 +225,9 @@ static bool is_kept_off(const struct scope *scope)
 static bool is_kept_on(const struct scope *scope)
 {
     const struct setting *obstacle = effective_setting(scope, "gds");
-    if (enables(&scope->higher))
-        obstacle = parameter_file_find(&scope->higher, ENABLE_PARAMETER);
+    const struct parameter_file *override = &scope->site.files[OVERRIDE_FILE];
+    if (enables(override))
+        obstacle = parameter_file_find(override, ENABLE_PARAMETER);
     else if (!obstacle || !names_shmstore(obstacle->value))
         return false;
     warn_of(obstacle, "so shmstore stays on: remove that line, and run this again");
@@ -269,6 +280,32 @@ static void show_load_errors(const struct scope *scope, struct parameter_file *f
         write_parameter(scope, file, name, NULL);
 }
 
+/* Returns PMIx's own file if that has a line which outranks the one that is switched, or NULL. */
+static struct parameter_file *outranking_line(const struct scope *scope)
+{
+    struct parameter_file *file = &scope->site.files[PARAMETER_FILE];
+    return !scope->user_folder && parameter_file_find(file, ENABLE_PARAMETER) ? file : NULL;
+}
+
+static bool list_as_enabled(const struct scope *scope, const char *loader)
+{
+    char *builds = beside_loader(loader, BUILDS_FOLDER),
+         *build = build_of(loader, scope->pmix.release);
+    bool changed = enablements_update(
+        scope->where, &(struct enablement){scope->where, builds, access(build, F_OK) == 0});
+    free(builds);
+    free(build);
+    return changed;
+}
+
+static bool is_enabled_below(const struct scope *scope)
+{
+    size_t first = scope->user_folder ? PARAMETER_FILE : SITE_FILE_OF_MACHINE;
+    const struct setting_sources lower = {scope->site.files + first, scope->site.count - first};
+    const struct setting *setting = sources_find(&lower, ENABLE_PARAMETER);
+    return setting && switch_is_on(setting->value);
+}
+
 int command_enable(const struct invocation *invocation)
 {
     static struct scope scope;
@@ -281,32 +318,44 @@ int command_enable(const struct invocation *invocation)
              "%s was built to ignore ~/.pmix: enable it without --user, or use 'shmstore run'",
              scope.pmix.libpmix);
 
-    /* Only a server needs the line. */
-    bool may_serve = scope.user_folder || scope.pmix.release >= OLDEST_SERVER_RELEASE;
-    bool needs_line = may_serve && !enables(&scope.file);
+    bool needs_line = !enables(&scope.file);
     if (needs_line)
         require_editable(&scope, &scope.file);
+    struct parameter_file *outranking = outranking_line(&scope);
+    bool is_outranked = outranking && !enables(outranking);
+    if (is_outranked)
+        require_editable(&scope, outranking);
     if (!scope.user_folder || can_be_root())
         require_trusted(&scope, loader);
     make_folder_of(&scope, scope.plugin_folder);
     bool is_old = !scope.user_folder && scope.pmix.release < FIRST_RELEASE_WITH_PROJECTS;
-    bool placed = place_loader(scope.plugin_folder, loader, is_old);
+    bool changed = place_loader(scope.plugin_folder, loader, is_old) || needs_line || is_outranked;
     if (needs_line)
         write_parameter(&scope, &scope.file, ENABLE_PARAMETER, "1");
-    if (scope.user_folder)
-        placed |= place_old_loader_too(&scope, loader);
+    if (is_outranked)
+        write_parameter(&scope, outranking, ENABLE_PARAMETER, NULL);
+    changed |=
+        scope.user_folder ? place_old_loader_too(&scope, loader) : list_as_enabled(&scope, loader);
 
     warn_of_unserved_jobs(&scope, loader);
-    return is_kept_off(&scope) ? EXIT_FAILURE : conclude(&scope, placed || needs_line, "enabled");
+    return is_kept_off(&scope) ? EXIT_FAILURE : conclude(&scope, changed, "enabled");
 }
 
 int command_disable(const struct invocation *invocation)
 {
     static struct scope scope;
+    if (invocation->all)
+        return disable_all(invocation);
+    if (invocation->pmix && !invocation->user && !installation_exists(invocation->pmix) &&
+        enablements_update(absolute_path(invocation->pmix), NULL))
+        return EXIT_SUCCESS;
     find_scope(&scope, invocation);
 
-    /* Where the machine's file switches shmstore on, a user's file has to switch it off. */
-    const char *value = enables(&scope.lower) ? "0" : NULL;
+    struct parameter_file *outranking = outranking_line(&scope);
+    if (outranking)
+        write_parameter(&scope, outranking, ENABLE_PARAMETER, NULL);
+    /* Where a lower file switches shmstore on, this one has to switch it off. */
+    const char *value = is_enabled_below(&scope) ? "0" : NULL;
     bool has_line = parameter_file_find(&scope.file, ENABLE_PARAMETER) != NULL;
     bool unreadable = scope.file.error && scope.file.error != ENOENT;
     bool needs_edit = unreadable || (value ? !has_line || enables(&scope.file) : has_line);
@@ -322,5 +371,7 @@ int command_disable(const struct invocation *invocation)
         show_load_errors(&scope, &scope.file, LOAD_ERRORS_PARAMETER);
         show_load_errors(&scope, &scope.open_mpi_file, OPEN_MPI_LOAD_ERRORS_PARAMETER);
     }
-    return conclude(&scope, removed || needs_edit, "disabled");
+    if (!scope.user_folder)
+        removed |= enablements_update(scope.where, NULL);
+    return conclude(&scope, removed || needs_edit || outranking, "disabled");
 }

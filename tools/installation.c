@@ -11,8 +11,15 @@
 
 #include "adapter/release.h"
 #include "common/text.h"
+#include "common/trust.h"
+#include "tools/child.h"
+#include "tools/confine.h"
 #include "tools/libpmix.h"
 #include "tools/library_file.h"
+
+enum {
+    QUERY_SECONDS = 10
+};
 
 static char *regular_file(const char *path)
 {
@@ -34,10 +41,27 @@ static char *library_in(const char *where)
             file = regular_file(candidate);
             free(candidate);
         }
-    if (!file)
-        errx(EXIT_FAILURE,
-             "there is no libpmix.so.2 and no Open MPI in %s, nor in its lib or lib64", where);
     return file;
+}
+
+bool installation_exists(const char *where)
+{
+    char *file = library_in(where);
+    bool found = file != NULL;
+    free(file);
+    return found;
+}
+
+/* A package may install one file under several names, as hard links. */
+bool is_same_installation(const char *one, const char *other)
+{
+    char *files[] = {library_in(one), library_in(other)};
+    struct stat a, b;
+    bool same = files[0] && files[1] && stat(files[0], &a) == 0 && stat(files[1], &b) == 0 &&
+                a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    free(files[0]);
+    free(files[1]);
+    return same || strcmp(one, other) == 0;
 }
 
 /* In a namespace of its own, the library does not bind to the libpmix that this program has. */
@@ -64,6 +88,9 @@ static const pmix_pinstall_dirs_t *folders_of(void *library)
 struct installation installation_find(const char *where)
 {
     const char *file = where ? library_in(where) : NULL;
+    if (where && !file)
+        errx(EXIT_FAILURE,
+             "there is no libpmix.so.2 and no Open MPI in %s, nor in its lib or lib64", where);
     void *library = where ? open_apart(file) : RTLD_DEFAULT;
     const char *(*get_version)(void) = dlsym(library, "PMIx_Get_version");
     if (!get_version)
@@ -80,10 +107,48 @@ struct installation installation_find(const char *where)
         .libpmix = libpmix,
         .release = release,
         .plugin_folder = folders->pmixlibdir,
-        .parameter_file = text_format("%s/pmix-mca-params.conf", folders->sysconfdir),
-        .override_file = text_format("%s/pmix-mca-params-override.conf", folders->sysconfdir),
+        .sysconfdir = folders->sysconfdir,
         .reads_user_folder = read_library_file(libpmix).reads_user_folder,
     };
+}
+
+#define QUERY_ANSWER "installation:\n"
+
+static int print_installation(const void *where)
+{
+    char *file = library_in(where);
+    struct distrust distrust;
+    if (file && geteuid() == 0 && judge_path(file, 0, &distrust) != PATH_TRUSTED &&
+        !become_user(owner_of_libpmix(file) ?: NOBODY))
+        err(EXIT_FAILURE, "%s is not root's, and root cannot become its owner", file);
+    free(file);
+    struct installation pmix = installation_find(where);
+    printf(QUERY_ANSWER "%d\n%s\n%s\n%s\n", pmix.release, pmix.libpmix, pmix.plugin_folder,
+           pmix.sysconfdir);
+    return EXIT_SUCCESS;
+}
+
+const char *installation_query(const char *where, struct installation *installation)
+{
+    char *transcript;
+    int status = child_record(print_installation, where, QUERY_SECONDS, &transcript);
+    char *rest = strstr(transcript, QUERY_ANSWER);
+    if (status != 0 || !rest) {
+        const char *message = strsep(&transcript, "\n"), *colon = strstr(message, ": ");
+        return colon ? colon + strlen(": ")
+                     : text_format("the attempt to load it %s", child_ending(status));
+    }
+    rest += strlen(QUERY_ANSWER);
+    *installation = (struct installation){.release = (int)strtol(strsep(&rest, "\n"), NULL, 10)};
+    installation->libpmix = strsep(&rest, "\n") ?: "";
+    installation->plugin_folder = strsep(&rest, "\n") ?: "";
+    installation->sysconfdir = strsep(&rest, "\n") ?: "";
+    return NULL;
+}
+
+const char *own_sysconfdir(void)
+{
+    return pmix_pinstall_dirs.sysconfdir;
 }
 
 char *user_pmix_folder(void)

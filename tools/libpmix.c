@@ -22,6 +22,12 @@ char *locate_libpmix(void)
     return file_with_text(PMIx_Get_version());
 }
 
+const char *libpmix_as_named(void)
+{
+    Dl_info library;
+    return dladdr(PMIx_Get_version(), &library) ? library.dli_fname : "";
+}
+
 char *release_text(int release)
 {
     return text_format(RELEASE_FORMAT, RELEASE_PARTS(release));

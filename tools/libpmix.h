@@ -8,6 +8,9 @@ char *file_with_text(const char *text);
 /* The file of the libpmix that this process has loaded. */
 char *locate_libpmix(void);
 
+/* The name by which it was found, which outlasts an update. */
+const char *libpmix_as_named(void);
+
 /* Its release, as adapter/release.h numbers them. */
 int libpmix_in_use(void);
 

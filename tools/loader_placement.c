@@ -135,6 +135,12 @@ static void remove_if_present(const char *path)
         err(EXIT_FAILURE, "cannot remove %s", path);
 }
 
+bool has_placed_loader(const char *folder)
+{
+    struct places places;
+    return find_places(folder, &places) && is_link(places.builds);
+}
+
 bool has_old_loader(const char *folder)
 {
     struct places places;

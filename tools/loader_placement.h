@@ -23,6 +23,9 @@ bool place_loader(const char *folder, const char *loader, bool has_old_name);
 /* A loader that a package or `make install` has put there stays. */
 bool remove_loader(const char *folder);
 
+/* Whether place_loader has been at work there. */
+bool has_placed_loader(const char *folder);
+
 bool has_old_loader(const char *folder);
 
 #endif

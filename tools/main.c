@@ -12,7 +12,7 @@
 
 static const char help[] =
     "Usage: shmstore enable [--user] [--pmix PREFIX]\n"
-    "       shmstore disable [--user] [--pmix PREFIX]\n"
+    "       shmstore disable [--user] [--pmix PREFIX] [--all]\n"
     "       shmstore run [--trace] [--] COMMAND [ARGUMENT]...\n"
     "       shmstore check [--json | --quiet]\n"
     "       shmstore ls [OPTION]...\n"
@@ -30,6 +30,7 @@ static const char help[] =
     "  report   sum up the servers' logs of jobs, or standard input\n"
     "\n"
     "  --user         switch only your own jobs, under every PMIx\n"
+    "  --all          disable every PMIx for which this shmstore was enabled\n"
     "  --pmix PREFIX  switch the PMIx that is installed there\n"
     "  --trace        have each rank list its gets that were not direct\n"
     "  --json         print JSON\n"
@@ -51,7 +52,7 @@ static const struct command {
     int max_operands;
 } commands[] = {
     {"enable", command_enable, "up", NULL, 0},
-    {"disable", command_disable, "up", NULL, 0},
+    {"disable", command_disable, "upa", NULL, 0},
     {"run", command_run, "r", "a command", INT_MAX},
     {"check", command_check, "jq", NULL, 0},
     {"ls", command_ls, "jst", NULL, 0},
@@ -62,12 +63,19 @@ static const struct command {
 };
 
 static const struct option long_options[] = {
-    {"user", no_argument, NULL, 'u'},          {"pmix", required_argument, NULL, 'p'},
-    {"json", no_argument, NULL, 'j'},          {"server", required_argument, NULL, 's'},
-    {"timeout", required_argument, NULL, 't'}, {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},       {"quiet", no_argument, NULL, 'q'},
-    {"since", required_argument, NULL, 'S'},   {"until", required_argument, NULL, 'U'},
-    {"trace", no_argument, NULL, 'r'},         {0},
+    {"user", no_argument, NULL, 'u'},
+    {"all", no_argument, NULL, 'a'},
+    {"pmix", required_argument, NULL, 'p'},
+    {"json", no_argument, NULL, 'j'},
+    {"server", required_argument, NULL, 's'},
+    {"timeout", required_argument, NULL, 't'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {"quiet", no_argument, NULL, 'q'},
+    {"since", required_argument, NULL, 'S'},
+    {"until", required_argument, NULL, 'U'},
+    {"trace", no_argument, NULL, 'r'},
+    {0},
 };
 
 unsigned long parse_number(const char *text, unsigned long min, unsigned long max, const char *what)
@@ -114,6 +122,7 @@ static struct invocation parse(const struct command *command, int argc, char **a
             invocation.since = optarg;
         if (letter == 'U')
             invocation.until = optarg;
+        invocation.all |= letter == 'a';
         invocation.quiet |= letter == 'q';
         invocation.user |= letter == 'u';
         invocation.trace |= letter == 'r';

@@ -1,5 +1,4 @@
-/* A PMIx parameter file, read as libpmix reads it. libpmix's own parser does not say where in the
- * text a setting is, and its lists differ between releases. */
+/* A PMIx parameter file with the place of each setting, so that it can be named and edited. */
 #ifndef TOOLS_PARAMETER_FILE_H
 #define TOOLS_PARAMETER_FILE_H
 
@@ -25,6 +24,8 @@ struct parameter_file {
 
 /* A file that cannot be read has no settings, as for libpmix. The result is never freed. */
 struct parameter_file parameter_file_read(const char *path);
+
+void parameter_file_add(struct parameter_file *file, struct setting setting);
 
 /* Returns the setting that counts, which is the last one, or NULL. */
 const struct setting *parameter_file_find(const struct parameter_file *file, const char *name);

@@ -6,8 +6,10 @@
 
 #include "adapter/selection.h"
 #include "common/locate.h"
+#include "common/site_files.h"
 #include "common/text.h"
 #include "plugin/parameters.h"
+#include "tools/slurm.h"
 
 static void add_file(struct setting_sources *sources, const char *path)
 {
@@ -15,6 +17,29 @@ static void add_file(struct setting_sources *sources, const char *path)
     if (!sources->files)
         errx(EXIT_FAILURE, "out of memory");
     sources->files[sources->count++] = parameter_file_read(path);
+}
+
+static void add_site_files(struct setting_sources *sources, const char *sysconfdir)
+{
+    add_file(sources, text_format("%s/" SITE_FILE, sysconfdir));
+    add_file(sources, text_format("%s/" SITE_FILE, machine_folder()));
+}
+
+struct setting_sources site_sources(const struct installation *pmix)
+{
+    struct setting_sources sources = {0};
+    add_file(&sources, text_format("%s/" PMIX_OVERRIDE_FILE, pmix->sysconfdir));
+    add_file(&sources, text_format("%s/" PMIX_PARAMETER_FILE, pmix->sysconfdir));
+    add_site_files(&sources, pmix->sysconfdir);
+    return sources;
+}
+
+const struct setting *sources_find(const struct setting_sources *sources, const char *name)
+{
+    const struct setting *setting = NULL;
+    for (size_t i = 0; i < sources->count && !setting; i++)
+        setting = parameter_file_find(&sources->files[i], name);
+    return setting;
 }
 
 const struct setting_sources *settings_sources(void)
@@ -27,6 +52,7 @@ const struct setting_sources *settings_sources(void)
     paths = text_format("%s", libpmix_parameter("mca_base_param_files") ?: "");
     for (char *rest = paths; rest;)
         add_file(&sources, strsep(&rest, ","));
+    add_site_files(&sources, own_sysconfdir());
     return &sources;
 }
 
@@ -37,11 +63,13 @@ struct setting settings_find(const char *name)
     const char *value = getenv(variable);
     free(variable);
 
-    const struct setting *setting = parameter_file_find(&sources->files[0], name);
-    if (!setting && value)
+    if (value && !parameter_file_find(&sources->files[0], name)) {
+        const struct setting *slurms = parameter_file_find(slurm_parameters(), name);
+        if (slurms && strcmp(slurms->value, value) == 0)
+            return *slurms;
         return (struct setting){.name = name, .value = value, .place = IN_ENVIRONMENT};
-    for (size_t i = 1; i < sources->count && !setting; i++)
-        setting = parameter_file_find(&sources->files[i], name);
+    }
+    const struct setting *setting = sources_find(sources, name);
     return setting ? *setting : (struct setting){.name = name, .value = ""};
 }
 
@@ -50,6 +78,13 @@ bool switch_is_on(const char *value)
     bool on = false;
     parse_switch(value, &on);
     return on;
+}
+
+bool file_enables(const struct parameter_file *file)
+{
+    const struct setting *enable = parameter_file_find(file, ENABLE_PARAMETER),
+                         *stores = parameter_file_find(file, "gds");
+    return (enable && switch_is_on(enable->value)) || (stores && names_shmstore(stores->value));
 }
 
 bool gds_leaves_out_shmstore(const char *list)

@@ -110,6 +110,18 @@ END
     inside test ! -e /tmp/stage/usr/lib/pmix -a ! -e /tmp/stage/usr/lib/shmstore
 }
 
+@test "uninstall: it undoes enable, unless another prefix has taken over" {
+    local places=(/etc "$(pkg-config --variable=prefix pmix)")
+    in_checkout make install PREFIX=/opt/old
+    in_checkout make install PREFIX=/opt/new
+    inside /opt/old/bin/shmstore enable
+    inside /opt/new/bin/shmstore enable
+    in_checkout make uninstall PREFIX=/opt/old
+    expect_job_served
+    in_checkout make uninstall PREFIX=/opt/new
+    [ -z "$(inside find "${places[@]}" -name '*shmstore*')" ]
+}
+
 @test "uninstall: the build for another release stays usable until it is removed too" {
     in_checkout make install PREFIX=/opt/shmstore
     inside touch /opt/shmstore/lib/shmstore/pmix-9.0.{0,1}.so
@@ -145,9 +157,11 @@ END
     done
     expect_reports 0 'openmpi|-dev|<<|\(= '
 
+    inside shmstore enable
+    inside sh -c 'echo "gds_shmstore_log = syslog" >/etc/shmstore.conf'
     inside dpkg --no-triggers --purge shmstore
     [ -z "$(inside find /usr/{bin,lib/pkgconfig,include,share/man,share/doc} /usr/lib/{lib*,pmix,shmstore} \
-        "$(pkg-config --variable=libdir pmix)" -name '*shmstore*' 2>/dev/null)" ]
+        /etc "$(pkg-config --variable=prefix pmix)" -name '*shmstore*' 2>/dev/null)" ]
 }
 
 # bats test_tags=sweep

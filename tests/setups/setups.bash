@@ -62,7 +62,7 @@ start_site() {
     cp -a "$PROGRAMS"/* "$SHARE"
     mkdir "$BATS_TEST_TMPDIR/scratch"
     start_namespaces env IMAGE="${IMAGE:-}" "$SOURCE/tests/setups/boot" "$SHARE" \
-        "$BATS_TEST_TMPDIR/scratch" "$STACKS/opt" "$(dirname "$(pmix_path pkglibdir)")" \
+        "$BATS_TEST_TMPDIR/scratch" "$STACKS/opt" /etc "$(dirname "$(pmix_path pkglibdir)")" \
         "$(pmix_path sysconfdir)"
     await test -e "$SHARE/booted"
 }

@@ -34,7 +34,10 @@ copy_libpmix() {
         .job.direct_gets >= 2 and .libpmix.version == .libpmix.built_for and
         (.notes[0].cure | contains("shmstore enable")) and (.plugin.build | endswith(".so")) and
         .plugin.path == env.PLUGIN and .numa_nodes >= 1 and (.io_uring | test("available"))'
+    holds '.enabled == false'
     run -0 shmstore check
+    [ "${lines[-1]}" = "shmstore can work here, but it is off." ]
+    PMIX_MCA_gds_shmstore_enable=1 run -0 shmstore check
     [[ "$output" == *"served by shmstore: "[1-9]*" direct"*"shmstore works." ]]
 }
 
@@ -52,6 +55,8 @@ copy_libpmix() {
 }
 
 @test "check: a gds that leaves shmstore out, or that names it, gets a note" {
+    PMIX_MCA_gds="hash" finds switched-off "gds is 'hash' in the environment" Remove shmstore
+    unset PMIX_MCA_gds_shmstore_enable
     PMIX_MCA_gds="hash" run -0 shmstore check --json
     holds '.job.attached and [.notes[].id] == ["not-enabled"]'
     PMIX_MCA_gds=shmstore run -0 shmstore check --json
@@ -132,6 +137,17 @@ END
     run -0 --separate-stderr shmstore run -- mpirun -n 3 shmstore check --json
     [ "$(jq -c '[.ok, .job.server, .job.rank, .job.direct_gets >= 2]' <<<"$output")" = \
         '[true,"launcher",0,true]' ]
+}
+
+@test "check: under a launcher, a registration through hash gets a note with its reason" {
+    run -0 --separate-stderr launch --nodes 2 --quirk renamed -- shmstore check --json
+    output="$(jq -s . <<<"$output")"
+    holds 'map([.job.rank, .job.attached, .notes[].id]) | sort == [[0, true], [2, true, "registered-through-hash"]]'
+    holds 'any(.[].notes[]; .cause | contains("because of maps that do not give this node its ranks"))'
+    run -0 launch --nodes 2 --quirk renamed -- env PMIX_MCA_gds_shmstore_verbose=1 "$BUILD/tests/setups/rank"
+    [[ "$output" == *"is registered through hash, because of maps"* ]]
+    run -0 --separate-stderr launch --nodes 2 -- shmstore check --json
+    holds '.job.attached and .notes == []'
 }
 
 # bats test_tags=sweep

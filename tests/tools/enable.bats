@@ -14,7 +14,9 @@ setup() {
     mkdir -p "$HOME/.pmix" "$SITE"/{etc,lib/pmix}
     find "$(pkg-config --variable=libdir pmix)/pmix/" -name '*.so' ! -name '*shmstore*' \
         -exec cp -t "$PMIX_PKGLIBDIR" {} +
-    SITE_FILE="$SITE/etc/pmix-mca-params.conf" USER_FILE="$HOME/.pmix/mca-params.conf"
+    export PMIX_SHMSTORE_ETC="$SITE"
+    PMIX_FILE="$SITE/etc/pmix-mca-params.conf" SITE_FILE="$SITE/etc/shmstore.conf"
+    USER_FILE="$HOME/.pmix/mca-params.conf"
     FILES_BEFORE="$(all_files)"
 }
 
@@ -160,12 +162,12 @@ refuses() {
 
 @test "enable: a gds line that defeats it, or that stops PMIx 3, is pointed out and kept" {
     for stores in hash ^shmstore,ds12; do
-        printf '# note\ngds = %s\n' "$stores" >"$SITE_FILE"
+        printf '# note\ngds = %s\n' "$stores" >"$PMIX_FILE"
         run -1 --separate-stderr shmstore enable --user
-        [[ "$stderr" == "shmstore: $SITE_FILE:2 has 'gds = $stores', so shmstore stays off"* ]]
+        [[ "$stderr" == "shmstore: $PMIX_FILE:2 has 'gds = $stores', so shmstore stays off"* ]]
         store_is hash
     done
-    echo "gds = ^ds12" >"$SITE_FILE"
+    echo "gds = ^ds12" >"$PMIX_FILE"
     run -0 --separate-stderr shmstore enable --user
     [ -z "$stderr" ]
     store_is shmstore

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `shmstore report`.
-# shellcheck disable=SC2154 # run sets stderr
+# shellcheck disable=SC2016,SC2154 # for jq to expand; run sets stderr
 
 load tools
 
@@ -42,7 +42,8 @@ setup() {
     [ "$(tail -n 1 log | shmstore report --json <(head -n 3 log) -)" = "$expected" ]
     [ "$(head -c -1 log | shmstore report --json)" = "$expected" ]
     for edit in 's/$/\r/' 's/$/\n \r\n/' '1s/^/\xef\xbb\xbf/' 's/}$/,"later":[1,{"a":2}]}/' \
-        's/^/Dec 26 10:00:01 n1 slurmstepd[77]: /' 's/^/<14>1 2026-12-26T10:00:01Z n1 shmstore - - - /'; do
+        's/^/Dec 26 10:00:01 n1 slurmstepd[77]: /' 's/^/<14>1 2026-12-26T10:00:01Z n1 shmstore - - - /' \
+        's/^/n1 {a}[7]: shmstore: /; s/$/#012/' 's/"/\\"/g; s/.*/{"_PID":"7","MESSAGE":"shmstore: &"}/'; do
         [ "$(LC_ALL=C sed "$edit" log | shmstore report --json)" = "$expected" ]
     done
 }
@@ -79,13 +80,94 @@ setup() {
     holds '.largest_jobs[0].nspace == "a\u001b[2J\n\"b" and .fallbacks[0].cure == null'
 }
 
-@test "report: a file that cannot be read or has no record is named, and the others count" {
+@test "report: a file that cannot be read is named, and the others count, compressed or not" {
     gzip --keep log
-    run -1 --separate-stderr shmstore report --json missing log.gz . log
+    head -c 60 log.gz >cut.gz
+    iconv -t UTF-16 log >wide
+    echo "Dec 26 10:00:01 n1 kernel: all is well" >syslog
+    run -1 --separate-stderr shmstore report --json missing log.gz . wide cut.gz log
+    holds '.records == 8'
+    [[ "$stderr" == *"read missing"*"read .:"*"read wide: "*UTF-8*"read cut.gz: unexpected end"* ]]
+    run -0 --separate-stderr shmstore report --json syslog - <log.gz
     holds '.records == 4'
-    [[ "$stderr" == *"cannot read missing"*"log.gz has no record"*"cannot read ."* ]]
+    run -1 --separate-stderr shmstore report syslog
+    [[ "$stderr" == *"no line is a job's record"* ]]
     run -0 shmstore report --json /dev/null
-    holds '.records == 0 and .largest_jobs == []'
+    holds '.records == 0 and .largest_jobs == [] and .newest == null'
+}
+
+@test "report: a log that a server of release 0.3.0 wrote is read whole, also among older lines" {
+    run -0 --separate-stderr shmstore report --json "$BATS_TEST_DIRNAME"/job-log-0.{2,3}.0.jsonl
+    holds '[.records, .undated_records, .local_ranks, .served_ranks, .skipped_lines] == [5, 2, 13, 9, 0]
+        and [.unserved[] | [.cause, .ranks, .pmix]] == [["no_build", 2, "4.2.2"], ["no_plugin", 1, "4.2.2"]]
+        and [.hash_registrations[].reason] == ["a job too small to gain"] and .newest != null'
+}
+
+# dated TIME [MEMBERS]: a record of one served rank.
+dated() {
+    record job 1 1 1 | sed "s|}\$|,\"time\":\"$1\"${2:+,$2}}|"
+}
+
+@test "report: --since and --until take times as people type them, and the newest is shown" {
+    { dated 2027-01-02T12:00:00Z && dated 2027-01-03T00:30:00Z && dated 2027-01-01T00:00:00Z; } >>log
+    while IFS='|' read -r count since until; do
+        TZ=CET-1 run -0 shmstore report --json --since "$since" --until "$until" log
+        holds ".records == $count and .undated_records == 4"
+    done <<'END'
+3|2027-01-01|2028-01-01
+1|2027-01-02|2027-01-03
+1|2027-01-02 13:00|2027-01-02T13:00:00
+0|2027-01-02 13:00:01|2027-01-03 01:29
+2|2027-01-02t12:00z| 2027-01-03 00:30 utc
+2|2027-01-02T07:00:00.000-05:00|2027-1-3 2:30 +0200
+END
+    run -0 shmstore report --until 2027-01-02T12:00Z log
+    [[ "$output" == *"Newest record  2027-01-02T12:00:00Z, "*"4, from release 0.2.0, which are left out"* ]]
+
+    for age in "3 weeks" "50 hours" "90 minutes"; do dated "$(date -u -d "$age ago" +%FT%TZ)"; done >log
+    for since in 7d -1W " 3 days ago " 72h; do
+        run -0 shmstore report --since "$since" --until NOW log
+        [[ "$output" == "Records        2,"*", 90 minutes ago"* ]]
+    done
+    run -0 shmstore report --json --since Yesterday log
+    holds '.records == 1'
+    for since in "" 7 2027-02-30 "2027-01-02 25:00" "2027-01-02 x" "1 month" 99999999999d; do
+        run -2 shmstore report --since "$since" log
+        [[ "$output" == *"--since takes a time such as "* ]]
+    done
+    run -2 shmstore report --since today --until yesterday log
+}
+
+# unserved RANKS PMIX LIBRARY REASON
+unserved() {
+    record job "$1" "$1" 0 "\"no_plugin\":$1" | jq -c --args '.unserved = [$ARGS.positional |
+        {ranks: (.[0] | tonumber), cause: "no_plugin", pmix: .[1], library: .[2], reason: .[3]}]' -- "$@"
+}
+
+@test "report: unserved ranks are ranked by their number, each with the command that would help" {
+    {
+        unserved 6 5.0.8 /opt/a/lib/libpmix.so.2.13.8 no_loader
+        unserved 9 3.2.5 '/opt/b $(c)/mca_pmix_pmix3x.so' no_loader
+        unserved 6 5.0.8 /opt/a/lib/libpmix.so.2.13.8 no_loader
+        unserved 5 5.0.8 $'/x\'; id\n\e/libpmix.so.2' no_loader
+        unserved 4 5.0.8 /usr/lib/libpmix.so.2 container
+        unserved 3 5.0.8 /usr/lib/libpmix.so.2 switched_off
+        unserved 2 3.1.5 /opt/old/libpmix.so.2 no_loader
+    } >log
+    run -0 shmstore report --json log
+    holds '[.unserved[] | [.ranks, .command]] == [[12, "shmstore enable --pmix /opt/a/lib"],
+        [9, "shmstore enable --pmix \u0027/opt/b $(c)/mca_pmix_pmix3x.so\u0027"],
+        [5, null], [4, null], [3, null], [2, null]] and all(.unserved[]; .remark != null)'
+    run -0 shmstore report log
+    [[ "$output" == *"no_plugin "*" 12  5.0.8 "*$'\n    shmstore enable --pmix /opt/a/lib\n'* ]]
+    [[ "$output" != *$'\e'* ]]
+}
+
+@test "report: root is not told to run a user's library" {
+    require_root "is about root's files"
+    install -o 4321 /dev/null libpmix.so.2
+    run -0 shmstore report --json <(unserved 1 5.0.8 "$PWD/libpmix.so.2" no_loader)
+    holds '.unserved[0].command | startswith("sudo -u \u0027#4321\u0027 shmstore enable --pmix ")'
 }
 
 @test "report: many jobs and causes fit in a fixed amount of memory" {

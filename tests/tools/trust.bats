@@ -17,6 +17,7 @@ setup() {
     LOADER="$PREFIX/lib/pmix/${PLUGIN##*/}" OWN_BUILD="$PREFIX/lib/shmstore/${PLUGIN_BUILD##*/}"
     OWN_RANK_SIDE="$PREFIX/lib/shmstore/${RANK_SIDE##*/}"
     export HOME="$STAGE/home" TMPDIR="$STAGE/tmp" PATH="$PREFIX/bin:$STAGE/bin:$PATH"
+    export PMIX_SHMSTORE_ETC="$STAGE/site"
     export PMIX_SYSCONFDIR="$STAGE/site/etc" PMIX_PKGLIBDIR="$STAGE/site/lib/pmix"
     export HWLOC_SYNTHETIC=pu:2 # discovering the machine is most of a short rank's time
     unset PMIX_MCA_mca_base_component_path
@@ -242,8 +243,9 @@ plant() {
     chown "$STRANGER" "$OWN_BUILD"
     explains "$OWN_BUILD belongs to user $STRANGER" \
         launch --nspace slurm.pmix.1.0 --ranks 1 --uid "$STRANGER" -- shmstore
-    run -0 "${AS_STRANGER[@]}" shmstore check --json
-    holds '.job.attached and [.notes[].id] == ["untrusted-plugin"]'
+    install -m 755 /dev/null bin/slurmd
+    run -1 "${AS_STRANGER[@]}" shmstore check --json
+    holds '.job.attached and [.problems[].id] == ["untrusted-plugin"]'
 }
 
 @test "trust: in a user namespace, nobody is trusted only if it stands for the machine's root" {

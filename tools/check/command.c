@@ -5,6 +5,8 @@
 
 #include "common/trust.h"
 #include "tools/check/launch.h"
+#include "tools/check/log.h"
+#include "tools/check/node.h"
 #include "tools/check/output.h"
 #include "tools/check/parameters.h"
 #include "tools/check/root.h"
@@ -41,8 +43,17 @@ int command_check(const struct invocation *invocation)
     static struct check_result result;
     setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 
+    if (invocation->json && invocation->quiet)
+        refuse_usage("--json and --quiet do not go together");
     result.launcher = find_launcher(&result);
+    if (result.launcher == LAUNCHER_NONE)
+        adopt_slurm_parameters();
     check_libpmix(&result);
+    result.location = locate_plugin();
+    if (result.launcher == LAUNCHER_NONE) {
+        check_node(&result);
+        check_log(&result);
+    }
     check_plugin(&result);
     check_parameters(&result);
     check_with_job(&result);
@@ -57,6 +68,8 @@ int command_check(const struct invocation *invocation)
 
     if (invocation->json)
         print_result_json(&result);
+    else if (invocation->quiet)
+        print_first_problem(&result);
     else
         print_result(&result);
     if (result.problems.count == 0)

@@ -9,6 +9,9 @@
     "Run 'shmstore enable' on every node, or 'shmstore enable --user' for your own mpirun. For "   \
     "one job, start the launcher with 'shmstore run --'."
 
+#define NO_LONGER_ENABLED "no-longer-enabled"
+#define SWITCHED_OFF "switched-off"
+
 struct finding {
     const char *id; /* for scripts */
     const char *cause;

@@ -11,6 +11,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "adapter/selection.h"
 #include "common/text.h"
 #include "tools/check/diagnosis.h"
 #include "tools/check/job.h"
@@ -64,6 +65,16 @@ static uint64_t digest(const struct findings *findings, uint64_t seed)
     return seed;
 }
 
+static void note_registration(struct check_result *result)
+{
+    if (registration_obstacle())
+        findings_add(&result->notes, "registered-through-hash",
+                     text_format("The server registered this job through hash, because of %s.",
+                                 registration_obstacle()),
+                     "The ranks are served, but a large job's registration takes over twice as "
+                     "long. Look at how the launcher names its nodes and places its ranks.");
+}
+
 static int run_as_rank(const struct check_result *result, char **transcript)
 {
     char state[32];
@@ -78,6 +89,7 @@ void check_with_job(struct check_result *result)
     char *transcript;
     int status;
     if (result->launcher != LAUNCHER_NONE) {
+        note_registration(result);
         status = run_as_rank(result, &transcript);
     } else if (result->plugin_loads) {
         const struct location *location = &result->location;
@@ -89,7 +101,10 @@ void check_with_job(struct check_result *result)
         }
         if (!location->on_search_path)
             extend_search_path(location->beside);
-        select_shmstore();
+        if (!settings_select_shmstore())
+            select_shmstore();
+        /* Its records would make the log look alive, and the share of served jobs higher. */
+        setenv(VARIABLE_PREFIX LOG_PARAMETER, "off", true);
         setenv(VARIABLE_PREFIX SHMSTORE_PREFIX "quiet", "0", true);
         status = run_own_server(&transcript);
     } else {

@@ -64,6 +64,11 @@ static void print_findings(const char *kind, const struct findings *findings)
     }
 }
 
+static bool is_on(const struct check_result *result)
+{
+    return result->launcher != LAUNCHER_NONE ? result->server_offers : result->was_enabled;
+}
+
 void print_result(const struct check_result *result)
 {
     print_line("libpmix",
@@ -78,7 +83,17 @@ void print_result(const struct check_result *result)
     print_findings("Note", &result->notes);
     print_findings("PROBLEM", &result->problems);
     if (result->problems.count == 0)
-        puts("\nshmstore works.");
+        puts(is_on(result) ? "\nshmstore works." : "\nshmstore can work here, but it is off.");
+}
+
+void print_first_problem(const struct check_result *result)
+{
+    if (result->problems.count == 0)
+        return;
+    const struct finding *problem = &result->problems.items[0];
+    printf("shmstore: %s: ", problem->id);
+    text_print(stdout, problem->cause, strlen(problem->cause));
+    putchar('\n');
 }
 
 static json_object *findings_json(const struct findings *findings)
@@ -112,6 +127,7 @@ void print_result_json(const struct check_result *result)
 {
     json_object *json = json_new_object();
     json_set(json, "ok", json_boolean(result->problems.count == 0));
+    json_set(json, "enabled", json_boolean(is_on(result)));
     json_set(json, "version", json_string(SHMSTORE_VERSION));
 
     json_object *libpmix = json_set(json, "libpmix", json_new_object());

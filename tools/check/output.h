@@ -5,6 +5,8 @@
 #include "tools/check/result.h"
 
 void print_result(const struct check_result *result);
+/* One line, or nothing. */
+void print_first_problem(const struct check_result *result);
 void print_result_json(const struct check_result *result);
 
 #endif

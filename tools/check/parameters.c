@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "adapter/selection.h"
+#include "common/parameter_text.h"
+#include "common/site_files.h"
 #include "common/text.h"
 #include "plugin/parameters.h"
 #include "tools/settings.h"
@@ -79,6 +81,25 @@ static void check_name(struct check_result *result, const char *typed, const cha
                      text_format("The nearest name is %s.", nearest));
 }
 
+/* Only shmstore reads such a file, so every other name in it is a mistake. */
+static void check_site_name(struct check_result *result, const struct setting *setting)
+{
+    char name[MAX_NAME];
+    for (size_t i = 0; i < PARAMETER_COUNT; i++) {
+        spell(i, "", name);
+        if (is_name_of(setting->name, strlen(setting->name), name))
+            return;
+    }
+    char *whole =
+        text_format("%s%s", strcasestr(setting->name, "gds") ? "" : SHMSTORE_PREFIX, setting->name);
+    bool is_near = find_nearest(whole, "", name) <= MAX_TYPOS && strstr(name, SHMSTORE_PREFIX);
+    findings_add(&result->problems, "misspelt-parameter",
+                 text_format("Nothing reads %s in %s.", setting->name, setting->place),
+                 is_near ? text_format("The nearest name is %s.", name)
+                         : "That file takes only the names that start with " SHMSTORE_PREFIX ".");
+    free(whole);
+}
+
 static void check_names(struct check_result *result)
 {
     for (char **variable = environ; *variable; variable++) {
@@ -90,8 +111,13 @@ static void check_names(struct check_result *result)
     const struct setting_sources *sources = settings_sources();
     for (size_t i = 0; i < sources->count; i++) {
         const struct parameter_file *file = &sources->files[i];
-        for (size_t j = 0; j < file->count; j++)
-            check_name(result, file->settings[j].name, file->settings[j].value, "", file->path);
+        bool is_site_file = strcmp(basename(file->path), SITE_FILE) == 0;
+        for (size_t j = 0; j < file->count; j++) {
+            if (is_site_file)
+                check_site_name(result, &file->settings[j]);
+            else
+                check_name(result, file->settings[j].name, file->settings[j].value, "", file->path);
+        }
     }
 }
 
@@ -105,6 +131,15 @@ static void check_store_names(struct check_result *result)
                          text_format("The parameter gds names '%s', which is no store.", store),
                          "Write shmstore, in lower case and with no space.");
     }
+}
+
+/* A server hands the settings of its files on to its ranks, as variables. */
+static bool is_only_in_environment(const char *name)
+{
+    struct setting setting = settings_find(name);
+    const struct setting *in_file = sources_find(settings_sources(), name);
+    return strcmp(setting.place, IN_ENVIRONMENT) == 0 &&
+           !(in_file && strcmp(in_file->value, setting.value) == 0);
 }
 
 static void check_value(struct check_result *result, const struct parameter *parameter)
@@ -125,12 +160,27 @@ static void check_value(struct check_result *result, const struct parameter *par
                      text_format("%s is '%s', so every get goes through libpmix.", name, value),
                      "Remove that setting for the fastest gets.");
     if (parameter->for_server && result->launcher == LAUNCHER_SLURM &&
-        strcmp(settings_find(name).place, IN_ENVIRONMENT) == 0 &&
-        strcmp(name, ENABLE_PARAMETER) != 0 && strcmp(parameter->name, "quiet") != 0)
+        is_only_in_environment(name) && strcmp(name, ENABLE_PARAMETER) != 0 &&
+        strcmp(parameter->name, "quiet") != 0)
         findings_add(
             &result->notes, "server-parameter",
             text_format("%s is read by slurmstepd, which does not see your environment.", name),
-            "It counts if it comes from PMIxEnv in mpi.conf, or pmix-mca-params.conf.");
+            "Set it in /etc/" SITE_FILE ", or with PMIxEnv in mpi.conf.");
+}
+
+static void report_switched_off(struct check_result *result, const struct setting *obstacle)
+{
+    struct findings *problems = &result->problems;
+    if (findings_have(problems, SWITCHED_OFF) || findings_have(problems, NO_LONGER_ENABLED))
+        return;
+    if (obstacle->place)
+        findings_add(problems, SWITCHED_OFF,
+                     text_format("shmstore was enabled, but %s is '%s' in %s.", obstacle->name,
+                                 obstacle->value, obstacle->place),
+                     "Remove that setting.");
+    else
+        findings_add(problems, NO_LONGER_ENABLED,
+                     "The loader is in place, but no setting switches shmstore on.", CURE_ENABLE);
 }
 
 /* Under a launcher, the job shows whether its server has shmstore switched on. */
@@ -139,7 +189,11 @@ static void check_selection(struct check_result *result)
     struct setting stores = settings_find("gds");
     if (result->launcher != LAUNCHER_NONE)
         return;
-    if (gds_leaves_out_shmstore(stores.value))
+    struct setting obstacle =
+        gds_leaves_out_shmstore(stores.value) ? stores : settings_find(ENABLE_PARAMETER);
+    if (result->was_enabled && !settings_select_shmstore())
+        report_switched_off(result, &obstacle);
+    else if (gds_leaves_out_shmstore(stores.value))
         findings_add(&result->notes, "not-enabled",
                      text_format("gds is '%s' in %s, which leaves shmstore out.", stores.value,
                                  stores.place),
@@ -158,9 +212,9 @@ static void check_selection(struct check_result *result)
 
 void check_parameters(struct check_result *result)
 {
-    check_selection(result);
     check_names(result);
     check_store_names(result);
     for (size_t i = 0; i < PARAMETER_COUNT; i++)
         check_value(result, &parameters[i]);
+    check_selection(result);
 }

@@ -17,6 +17,7 @@ struct check_result {
     struct location location;
     const char *build; /* for this libpmix, or NULL */
     bool plugin_loads; /* the loader and the sides that the job needs */
+    bool was_enabled;  /* for this libpmix, so that jobs are expected to be served */
     int numa_nodes;
     bool may_place_pages;
     const char *io_uring;

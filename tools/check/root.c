@@ -11,14 +11,19 @@ static void report(struct findings *findings, const struct distrust *distrust)
                  "As root, " CURE_UNTRUSTED_PLUGIN ".");
 }
 
-bool check_may_load(struct check_result *result, const char *file)
+bool check_root_would_load(struct findings *problems, const char *libpmix, const char *file)
 {
     struct distrust distrust;
-    if (!can_be_root() ||
-        judge_path(file, owner_of_libpmix(result->libpmix), &distrust) == PATH_TRUSTED)
+    if (judge_path(file, owner_of_libpmix(libpmix), &distrust) == PATH_TRUSTED)
         return true;
-    report(&result->problems, &distrust);
+    if (!findings_have(problems, UNTRUSTED_PLUGIN))
+        report(problems, &distrust);
     return false;
+}
+
+bool check_may_load(struct check_result *result, const char *file)
+{
+    return !can_be_root() || check_root_would_load(&result->problems, result->libpmix, file);
 }
 
 void check_trust(struct check_result *result, struct findings *findings)

@@ -14,25 +14,14 @@
 #include "common/text.h"
 #include "tools/check/root.h"
 #include "tools/child.h"
-#include "tools/command_line.h"
 #include "tools/libpmix.h"
-#include "tools/settings.h"
+#include "tools/slurm.h"
 
 #define REBUILD "Build shmstore against this libpmix (PKG_CONFIG_PATH picks its pmix.pc)"
 
 enum {
     LOAD_SECONDS = 20
 };
-
-static bool has_slurm_daemon(void)
-{
-    char *folders = text_format("%s:/usr/sbin:/usr/local/sbin", getenv("PATH") ?: "");
-    char *daemon = find_program("slurmd", folders);
-    bool found = daemon != NULL;
-    free(daemon);
-    free(folders);
-    return found;
-}
 
 static void check_unversioned_name(struct check_result *result)
 {
@@ -120,7 +109,7 @@ static bool check_rank_side(struct check_result *result)
     return loads;
 }
 
-/* Alone and not selected, check tries what `shmstore run` would do, so this is just a note. */
+/* Where it was never enabled, check tries what `shmstore run` would do, so this is just a note. */
 static void report_search_path(struct check_result *result)
 {
     const struct location *location = &result->location;
@@ -133,14 +122,13 @@ static void report_search_path(struct check_result *result)
                                  location->beside));
         return;
     }
-    bool needed = result->launcher != LAUNCHER_NONE || settings_select_shmstore();
+    bool needed = result->launcher != LAUNCHER_NONE || result->was_enabled;
     findings_add(needed ? &result->problems : &result->notes, "plugin-not-on-path", cause,
                  CURE_ENABLE);
 }
 
 void check_plugin(struct check_result *result)
 {
-    result->location = locate_plugin();
     if (!result->location.on_search_path)
         report_search_path(result);
     result->plugin_loads =

@@ -1,35 +1,39 @@
-#include "tools/job_summary.h"
+#include "tools/report/summary.h"
 
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "common/text.h"
-
-static struct cause_total *find_cause(struct job_summary *summary, const char *name)
-{
-    for (size_t i = 0; i < summary->cause_count; i++)
-        if (strcmp(summary->causes[i].name, name) == 0)
-            return &summary->causes[i];
-    if (summary->cause_count <= MAX_CAUSES) {
-        const char *kept = summary->cause_count < MAX_CAUSES ? name : "other";
-        summary->causes[summary->cause_count++].name = text_format("%s", kept);
-    }
-    return &summary->causes[summary->cause_count - 1];
-}
-
 static void add_fallbacks(struct job_summary *summary, json_object *fallbacks)
 {
     json_object_iter cause;
     json_object_object_foreachC(fallbacks, cause) {
         uint64_t ranks = json_object_get_int64(cause.val);
-        if (ranks > 0) {
-            struct cause_total *total = find_cause(summary, cause.key);
-            total->records++;
-            total->ranks += ranks;
-        }
+        if (ranks > 0)
+            tally_add(&summary->causes, (const char *[KEY_TEXTS]){cause.key}, ranks);
     }
+}
+
+static void add_unserved(struct job_summary *summary, const struct job_record *record)
+{
+    if (record->declined)
+        tally_add(&summary->unserved,
+                  (const char *[KEY_TEXTS]){record->declined, record->pmix, record->library},
+                  record->local_ranks);
+    for (size_t i = 0; record->unserved && i < json_object_array_length(record->unserved); i++) {
+        json_object *group = json_object_array_get_idx(record->unserved, i);
+        const char *key[] = {text_in(group, "cause"), text_in(group, "pmix"),
+                             text_in(group, "library"), text_in(group, "reason")};
+        tally_add(&summary->unserved, key,
+                  json_object_get_int64(json_object_object_get(group, "ranks")));
+    }
+}
+
+static bool is_in_period(const struct job_summary *summary, const time_t *time)
+{
+    return (!summary->since || (time && *time >= *summary->since)) &&
+           (!summary->until || (time && *time <= *summary->until));
 }
 
 static bool is_same_job(const struct job_total *job, const struct job_record *record)
@@ -60,6 +64,7 @@ static struct job_total *find_job(struct job_summary *summary, const struct job_
     jobs[place] = (struct job_total){
         .nspace = memcpy(nspace, record->nspace, record->nspace_length + 1),
         .nspace_length = record->nspace_length,
+        .has_uid = record->has_uid,
         .uid = record->uid,
         .ranks = record->ranks,
     };
@@ -69,7 +74,13 @@ static struct job_total *find_job(struct job_summary *summary, const struct job_
 void job_summary_add(const struct job_record *record, void *context)
 {
     struct job_summary *summary = context;
+    summary->read_records++;
+    summary->undated_records += !record->time;
+    if (!is_in_period(summary, record->time))
+        return;
     summary->records++;
+    if (record->time)
+        summary->newest = MAX(summary->newest, *record->time);
     if (record->served_ranks > 0 && record->served_ranks == record->local_ranks)
         summary->served_records++;
     else if (record->served_ranks > 0)
@@ -80,6 +91,11 @@ void job_summary_add(const struct job_record *record, void *context)
     summary->fence_seconds += record->fence_seconds;
     if (record->fallbacks)
         add_fallbacks(summary, record->fallbacks);
+    add_unserved(summary, record);
+    if (record->registration && strcmp(record->registration, "hash") == 0)
+        tally_add(&summary->hash_registrations,
+                  (const char *[KEY_TEXTS]){record->registration_reason ?: "an unknown reason"},
+                  record->local_ranks);
 
     struct job_total *job = find_job(summary, record);
     if (job) {
@@ -90,15 +106,9 @@ void job_summary_add(const struct job_record *record, void *context)
     }
 }
 
-static int compare_causes(const void *left, const void *right)
+void job_summary_sort(struct job_summary *summary)
 {
-    const struct cause_total *a = left, *b = right;
-    if (a->ranks != b->ranks)
-        return a->ranks > b->ranks ? -1 : 1;
-    return strcmp(a->name, b->name);
-}
-
-void job_summary_sort_causes(struct job_summary *summary)
-{
-    qsort(summary->causes, summary->cause_count, sizeof(*summary->causes), compare_causes);
+    tally_sort(&summary->causes);
+    tally_sort(&summary->unserved);
+    tally_sort(&summary->hash_registrations);
 }
