@@ -24,7 +24,7 @@ $(BUILD)/bench/operation-costs $(BUILD)/bench/node-cost: $(call objects,$(wildca
 
 # It lies among the objects, since get-latency carries it inside itself.
 PRELOAD_LIBRARY := $(BUILD)/obj/bench/preload/mpi_init.so
-$(PRELOAD_LIBRARY): $(call objects,bench/preload/mpi_init.c)
+$(PRELOAD_LIBRARY): $(call objects,bench/preload/mpi_init.c probe/wrappers.c)
 	$(LINK) -shared -s -o $@ $^ -ldl
 
 $(call objects,bench/preload.c): $(PRELOAD_LIBRARY)

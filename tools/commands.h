@@ -7,6 +7,10 @@
 
 #include "common/usage.h"
 
+enum {
+    MAX_PAIRS = 1000
+};
+
 struct invocation {
     bool json;
     bool quiet;
@@ -16,6 +20,7 @@ struct invocation {
     const char *pmix; /* where a PMIx is installed, or NULL */
     pid_t server;     /* 0 for any */
     unsigned timeout; /* seconds */
+    unsigned pairs;
     const char *since, *until;
     int count;
     char **operands; /* ends with NULL */
@@ -24,6 +29,7 @@ struct invocation {
 int command_enable(const struct invocation *invocation);
 int command_disable(const struct invocation *invocation);
 int command_run(const struct invocation *invocation);
+int command_compare(const struct invocation *invocation);
 int command_check(const struct invocation *invocation);
 int command_ls(const struct invocation *invocation);
 int command_dump(const struct invocation *invocation);

@@ -1,11 +1,13 @@
 #include "tools/launcher_environment.h"
 
+#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "adapter/selection.h"
 #include "common/text.h"
+#include "tools/command_line.h"
 #include "tools/settings.h"
 
 void select_shmstore(void)
@@ -46,4 +48,51 @@ void offer_loader_to_old_pmix(const char *variable, bool reads_user_folder)
     setenv(variable, path, true);
     free(path);
     free(old_folder);
+}
+
+static bool finds_loader(const struct location *location, struct visible_pmix visible)
+{
+    if (location->in_libpmix_folder)
+        return !visible.other_libpmix;
+    return location->in_user_folder && !visible.ignores_user_folder;
+}
+
+/* No search path suits both an old PMIx and a later one, so it is set only where it helps, and in
+ * the form for those who will read it. */
+static bool make_loader_findable(const struct location *location, char *const *command)
+{
+    bool has_own_loader = access(loader_beside_program(), F_OK) == 0;
+    if (location->on_search_path &&
+        (!has_own_loader || !(location->in_libpmix_folder || location->in_user_folder)))
+        return true;
+    struct visible_pmix visible = command_line_inspect(command);
+    if (visible.old_launcher && has_own_loader) {
+        if (!switch_is_on(settings_find(SHMSTORE_PREFIX "quiet").value))
+            warnx("%s has a PMIx that is too old for a server, so its job runs without shmstore",
+                  visible.old_program);
+        return true;
+    }
+    if (finds_loader(location, visible))
+        return true;
+    const char *obstacle = path_obstacle(location);
+    if (obstacle) {
+        warnx("cannot use %s: %s", loader_beside_program(), obstacle);
+        return false;
+    }
+    bool all_ranks_are_old = visible.old_program && !visible.new_after_old;
+    if (all_ranks_are_old)
+        offer_loader_to_old_pmix(visible.new_before_old ? RANK_PATH_VARIABLE : PATH_VARIABLE,
+                                 !visible.ignores_user_folder);
+    if (!all_ranks_are_old || visible.new_before_old)
+        offer_loader_to_any_pmix(location);
+    return true;
+}
+
+bool switch_on_for_command(const struct location *location, char *const *command)
+{
+    unsetenv(RANK_PATH_VARIABLE);
+    if (!make_loader_findable(location, command))
+        return false;
+    select_shmstore();
+    return true;
 }

@@ -16,4 +16,7 @@ void offer_loader_to_any_pmix(const struct location *location);
 /* Sets the variable to a search path for those releases, of which all later ones would warn. */
 void offer_loader_to_old_pmix(const char *variable, bool reads_user_folder);
 
+/* Sets what that command's launcher and ranks need of all this. Returns false after a message. */
+bool switch_on_for_command(const struct location *location, char *const *command);
+
 #endif

@@ -8,12 +8,13 @@
 #include "tools/commands.h"
 #include "tools/libpmix.h"
 
-#define COMMAND_NAMES "enable, disable, run, check, ls, dump and report"
+#define COMMAND_NAMES "enable, disable, run, compare, check, ls, dump and report"
 
 static const char help[] =
     "Usage: shmstore enable [--user] [--pmix PREFIX]\n"
     "       shmstore disable [--user] [--pmix PREFIX] [--all]\n"
     "       shmstore run [--trace] [--] COMMAND [ARGUMENT]...\n"
+    "       shmstore compare [--pairs N] [--json] [--] COMMAND [ARGUMENT]...\n"
     "       shmstore check [--json | --quiet]\n"
     "       shmstore ls [OPTION]...\n"
     "       shmstore dump [OPTION]... NSPACE [RANK [KEY]]\n"
@@ -22,6 +23,8 @@ static const char help[] =
     "  enable   switch shmstore on for every job on this machine\n"
     "  disable  switch it off again\n"
     "  run      run one launcher, such as mpirun, with shmstore switched on\n"
+    "  compare  run a launch line with shmstore off and on, and print the time to the\n"
+    "           end of MPI_Init or PMIx_Init, and the memory on each node\n"
     "  check    run a tiny job, and give the cause and the cure of each problem;\n"
     "           under srun or mpirun, check that launcher's server\n"
     "  ls       list this node's namespaces that you may see\n"
@@ -33,6 +36,7 @@ static const char help[] =
     "  --all          disable every PMIx for which this shmstore was enabled\n"
     "  --pmix PREFIX  switch the PMIx that is installed there\n"
     "  --trace        have each rank list its gets that were not direct\n"
+    "  --pairs N      run the line N times each way (default 3)\n"
     "  --json         print JSON\n"
     "  --quiet        print only a problem, in one line\n"
     "  --since TIME   count only the records from then on, as in 2027-01-02, today or 7d\n"
@@ -54,6 +58,7 @@ static const struct command {
     {"enable", command_enable, "up", NULL, 0},
     {"disable", command_disable, "upa", NULL, 0},
     {"run", command_run, "r", "a command", INT_MAX},
+    {"compare", command_compare, "jP", "a command", INT_MAX},
     {"check", command_check, "jq", NULL, 0},
     {"ls", command_ls, "jst", NULL, 0},
     {"dump", command_dump, "jst", "a namespace", 3},
@@ -63,19 +68,13 @@ static const struct command {
 };
 
 static const struct option long_options[] = {
-    {"user", no_argument, NULL, 'u'},
-    {"all", no_argument, NULL, 'a'},
-    {"pmix", required_argument, NULL, 'p'},
-    {"json", no_argument, NULL, 'j'},
-    {"server", required_argument, NULL, 's'},
-    {"timeout", required_argument, NULL, 't'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {"quiet", no_argument, NULL, 'q'},
-    {"since", required_argument, NULL, 'S'},
-    {"until", required_argument, NULL, 'U'},
-    {"trace", no_argument, NULL, 'r'},
-    {0},
+    {"user", no_argument, NULL, 'u'},         {"all", no_argument, NULL, 'a'},
+    {"pmix", required_argument, NULL, 'p'},   {"json", no_argument, NULL, 'j'},
+    {"server", required_argument, NULL, 's'}, {"timeout", required_argument, NULL, 't'},
+    {"help", no_argument, NULL, 'h'},         {"version", no_argument, NULL, 'V'},
+    {"quiet", no_argument, NULL, 'q'},        {"since", required_argument, NULL, 'S'},
+    {"until", required_argument, NULL, 'U'},  {"trace", no_argument, NULL, 'r'},
+    {"pairs", required_argument, NULL, 'P'},  {0},
 };
 
 unsigned long parse_number(const char *text, unsigned long min, unsigned long max, const char *what)
@@ -96,8 +95,9 @@ static _Noreturn void show_version(void)
 /* With no command yet, or one that takes a command line, options end at the first operand. */
 static struct invocation parse(const struct command *command, int argc, char **argv)
 {
-    struct invocation invocation = {.timeout = 30};
-    const char *letters = !command || command->run == command_run ? "+:h" : ":h";
+    struct invocation invocation = {.timeout = 30, .pairs = 3};
+    bool ends_early = !command || command->run == command_run || command->run == command_compare;
+    const char *letters = ends_early ? "+:h" : ":h";
     optind = 0;
     for (int letter, index;
          (letter = getopt_long(argc, argv, letters, long_options, &index)) > 0;) {
@@ -116,6 +116,8 @@ static struct invocation parse(const struct command *command, int argc, char **a
             invocation.server = parse_number(optarg, 1, INT_MAX, "a process id");
         if (letter == 't')
             invocation.timeout = parse_number(optarg, 1, INT_MAX, "a number of seconds");
+        if (letter == 'P')
+            invocation.pairs = parse_count("pairs", optarg, 1, MAX_PAIRS);
         if (letter == 'p')
             invocation.pmix = optarg;
         if (letter == 'S')

@@ -21,7 +21,7 @@ refused() {
     run -0 shmstore --version
     [[ "$output" == "shmstore "[0-9]*", built for PMIx $PMIX_MAJOR."* ]]
     help="$(shmstore --help)"
-    for command in enable disable run check ls dump report; do
+    for command in enable disable run compare check ls dump report; do
         [[ "$help" == *"shmstore $command "* ]]
         [ "$(shmstore "$command" --help)" = "$help" ]
     done
