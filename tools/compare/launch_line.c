@@ -35,9 +35,9 @@ static char *with_probe(const char *list, const char *probe)
 }
 
 /* A list after env or -x would replace the one in the environment. */
-static char **preload_probe(char *const *command)
+static char **preload_probe(char *const *command, const char *probe)
 {
-    char *probe = find_probe(), *list = with_probe(getenv(PRELOAD_VARIABLE) ?: "", probe);
+    char *list = with_probe(getenv(PRELOAD_VARIABLE) ?: "", probe);
     setenv(PRELOAD_VARIABLE, list, true);
     char **words = text_copy_list(command);
     for (char **word = words; *word; word++) {
@@ -48,7 +48,6 @@ static char **preload_probe(char *const *command)
         *word = longer;
     }
     free(list);
-    free(probe);
     return words;
 }
 
@@ -60,38 +59,54 @@ static char *without_shmstore(const char *list)
     return text_format("%s%s", list, gds_leaves_out_shmstore(list) ? "" : ",shmstore");
 }
 
-static void switch_off(void)
+/* This and switch_on return the arguments by which env does the same for a daemon. */
+static char *switch_off(void)
 {
     char *stores = without_shmstore(settings_find("gds").value);
-    char *agent = text_format("env " STORES_VARIABLE "=%s", stores);
+    char *for_daemon = text_format(STORES_VARIABLE "=%s", stores);
     setenv(STORES_VARIABLE, stores, true);
     setenv(PROBE_STORES_VARIABLE, stores, true);
-    open_mpi_start_daemons_through(agent);
-    free(agent);
     free(stores);
+    return for_daemon;
 }
 
-/* Each daemon's `shmstore run` adds to the measured time, so it is used only to find the loader. */
-static char *agent_that_switches_on(const struct location *location)
+static char *switch_on(const struct location *location, char *const *command)
 {
-    const char *stores = getenv(STORES_VARIABLE);
-    if (location->in_libpmix_folder || location->in_user_folder)
-        return text_format("env " VARIABLE_PREFIX ENABLE_PARAMETER "=1%s%s",
-                           stores ? " " STORES_VARIABLE "=" : "", stores ?: "");
-    char *self = realpath("/proc/self/exe", NULL);
-    char *agent = text_format("%s run --", self ?: "shmstore");
-    free(self);
-    return agent;
-}
-
-static void switch_on(const struct location *location, char *const *command)
-{
+    unsetenv(PROBE_STORES_VARIABLE);
     if (!switch_on_for_command(location, command))
         exit(EXIT_FAILURE);
-    char *agent = agent_that_switches_on(location);
-    unsetenv(PROBE_STORES_VARIABLE);
-    open_mpi_start_daemons_through(agent);
+    /* A daemon's `shmstore run` adds to the measured time, so it serves only to find the loader. */
+    const char *stores = getenv(STORES_VARIABLE);
+    if (location->in_libpmix_folder || location->in_user_folder)
+        return text_format(VARIABLE_PREFIX ENABLE_PARAMETER "=1%s%s",
+                           stores ? " " STORES_VARIABLE "=" : "", stores ?: "");
+    char *self = realpath("/proc/self/exe", NULL);
+    char *for_daemon = text_format("%s run --", self ?: "shmstore");
+    free(self);
+    return for_daemon;
+}
+
+/* Ranks inherit the probe from their daemon even if a script hides mpirun from us. That would
+ * replace a list of the user's, which an agent cannot carry, since it has no way to quote. */
+static char *launch_agent(const char *probe, const char *for_daemon)
+{
+    if (getenv(PRELOAD_VARIABLE))
+        return text_format("env %s", for_daemon);
+    return text_format("env " PRELOAD_VARIABLE "=%s %s", probe, for_daemon);
+}
+
+/* This releases `for_daemon`. */
+static struct launch_line take_line(char *const *command, const char *probe, char *for_daemon)
+{
+    char *agent = launch_agent(probe, for_daemon);
+    char **words = preload_probe(command, probe);
+    open_mpi_start_daemons_through(words, agent);
+    words = open_mpi_forward(words, PRELOAD_VARIABLE);
+    if (getenv(PROBE_STORES_VARIABLE))
+        words = open_mpi_forward(words, PROBE_STORES_VARIABLE);
     free(agent);
+    free(for_daemon);
+    return (struct launch_line){words, text_copy_list(environ)};
 }
 
 static void replace_environment(char *const *variables)
@@ -101,23 +116,14 @@ static void replace_environment(char *const *variables)
         putenv(*variables);
 }
 
-static struct launch_line take_line(char *const *command)
-{
-    char **words = preload_probe(command);
-    words = open_mpi_forward(words, PRELOAD_VARIABLE);
-    if (getenv(PROBE_STORES_VARIABLE))
-        words = open_mpi_forward(words, PROBE_STORES_VARIABLE);
-    return (struct launch_line){words, text_copy_list(environ)};
-}
-
 void launch_lines_prepare(char *const *command, struct launch_line lines[SETTINGS])
 {
+    char *probe = find_probe();
     struct location location = locate_plugin();
     static char **original; /* putenv keeps its strings */
     original = text_copy_list(environ);
-    switch_off();
-    lines[OFF] = take_line(command);
+    lines[OFF] = take_line(command, probe, switch_off());
     replace_environment(original);
-    switch_on(&location, command);
-    lines[ON] = take_line(command);
+    lines[ON] = take_line(command, probe, switch_on(&location, command));
+    free(probe);
 }

@@ -14,46 +14,6 @@
 #define LIST_PARAMETER "mca_base_env_list"
 #define LIST_VARIABLE "OMPI_MCA_" LIST_PARAMETER
 
-static const struct runtime {
-    const char *variable_prefix, *agent_parameter, *daemon;
-    const char *user_file, *system_file;
-} runtimes[] = {
-    {"OMPI_MCA_", "orte_launch_agent", "orted", ".openmpi/mca-params.conf",
-     "/etc/openmpi/openmpi-mca-params.conf"},
-    {"PRTE_MCA_", "prte_launch_agent", "prted", ".prte/mca-params.conf",
-     "/etc/prte/prte-mca-params.conf"},
-};
-
-static bool file_sets(const char *path, const char *parameter)
-{
-    struct parameter_file file = parameter_file_read(path);
-    return parameter_file_find(&file, parameter) != NULL;
-}
-
-/* An agent on the command line outranks our variable, but one in a file does not. */
-static bool has_agent_in_file(const struct runtime *runtime)
-{
-    char *user_file = text_format("%s/%s", getenv("HOME") ?: "", runtime->user_file);
-    bool has_one = file_sets(user_file, runtime->agent_parameter) ||
-                   file_sets(runtime->system_file, runtime->agent_parameter);
-    free(user_file);
-    return has_one;
-}
-
-void open_mpi_start_daemons_through(const char *agent)
-{
-    for (size_t i = 0; i < sizeof(runtimes) / sizeof(*runtimes); i++) {
-        const struct runtime *runtime = &runtimes[i];
-        if (has_agent_in_file(runtime))
-            continue;
-        char *variable = text_format("%s%s", runtime->variable_prefix, runtime->agent_parameter);
-        char *value = text_format("%s %s", agent, runtime->daemon);
-        setenv(variable, value, false);
-        free(value);
-        free(variable);
-    }
-}
-
 static bool has_ompi_info_beside(const char *program)
 {
     char *path = text_format("%s/ompi_info", dirname(strdupa(program)));
@@ -76,24 +36,89 @@ static bool is_launcher(const char *word)
     return is_one;
 }
 
+/* Returns the word that runs mpirun, or the NULL at the end. */
+static char **find_launcher(char **words)
+{
+    while (*words && !is_launcher(*words))
+        words++;
+    return words;
+}
+
+static char *prefix_of(const char *launcher)
+{
+    char *program = find_program(launcher ?: "mpirun", getenv("PATH") ?: "/usr/bin");
+    char *prefix = text_format("%s", program ? dirname(dirname(program)) : "");
+    free(program);
+    return prefix;
+}
+
+/* Our variables would outrank a parameter file's setting. Returns its value, or NULL. */
+static const char *value_in_files(const char *launcher, const char *parameter)
+{
+    char *prefix = prefix_of(launcher);
+    const char *home = getenv("HOME") ?: "";
+    const char *const places[][2] = {
+        {home, ".openmpi/mca-params.conf"},          {home, ".prte/mca-params.conf"},
+        {prefix, "etc/openmpi-mca-params.conf"},     {prefix, "etc/prte-mca-params.conf"},
+        {"/etc", "openmpi/openmpi-mca-params.conf"}, {"/etc", "prte/prte-mca-params.conf"},
+    };
+    const struct setting *setting = NULL;
+    for (size_t i = 0; i < sizeof(places) / sizeof(*places) && !setting; i++) {
+        char *path = text_format("%s/%s", places[i][0], places[i][1]);
+        struct parameter_file file = parameter_file_read(path);
+        setting = parameter_file_find(&file, parameter);
+        free(path);
+    }
+    free(prefix);
+    return setting ? setting->value : NULL;
+}
+
+void open_mpi_start_daemons_through(char **words, const char *agent)
+{
+    static const struct runtime {
+        const char *variable, *daemon;
+    } runtimes[] = {{"OMPI_MCA_orte_launch_agent", "orted"},
+                    {"PRTE_MCA_prte_launch_agent", "prted"}};
+    const char *launcher = *find_launcher(words);
+    for (size_t i = 0; i < sizeof(runtimes) / sizeof(*runtimes); i++) {
+        if (value_in_files(launcher, runtimes[i].variable + strlen("OMPI_MCA_")))
+            continue;
+        char *value = text_format("%s %s", agent, runtimes[i].daemon);
+        setenv(runtimes[i].variable, value, false);
+        free(value);
+    }
+}
+
+static char **find_word(char **words, const char *word)
+{
+    while (*words && strcmp(*words, word) != 0)
+        words++;
+    return *words ? words : NULL;
+}
+
 static char *with_entry(const char *list, const char *variable)
 {
     const char *delimiter = getenv(LIST_VARIABLE "_delimiter") ?: ";";
     return text_format("%s%s%s", list, *list ? delimiter : "", variable);
 }
 
-/* mpirun refuses -x beside this list. Returns whether the user has one. */
-static bool extend_list(char **launcher, const char *variable)
+static bool extend_list_in_words(char **launcher, const char *variable)
 {
-    for (char **word = launcher; word[0] && word[1]; word++) {
-        if (strcmp(word[0], LIST_PARAMETER) != 0)
-            continue;
-        char *longer = with_entry(word[1], variable);
-        free(word[1]);
-        word[1] = longer;
-        return true;
-    }
+    char **name = find_word(launcher, LIST_PARAMETER);
+    if (!name || !name[1])
+        return false;
+    char *longer = with_entry(name[1], variable);
+    free(name[1]);
+    name[1] = longer;
+    return true;
+}
+
+static bool extend_list_in_environment(char **launcher, const char *variable)
+{
     const char *list = getenv(LIST_VARIABLE);
+    /* Open MPI 5 accepts -x beside a list that is in a file. */
+    if (!list && !find_word(launcher, "-x"))
+        list = value_in_files(*launcher, LIST_PARAMETER);
     if (!list)
         return false;
     char *longer = with_entry(list, variable);
@@ -124,10 +149,13 @@ static char **add_option(char **words, char *const *launcher, const char *variab
 
 char **open_mpi_forward(char **words, const char *variable)
 {
-    char **launcher = words;
-    while (*launcher && !is_launcher(*launcher))
-        launcher++;
-    if (!*launcher || extend_list(launcher, variable))
+    char **launcher = find_launcher(words);
+    if (!*launcher)
+        return words;
+    /* mpirun refuses -x if the user has this list. */
+    if (extend_list_in_words(launcher, variable))
+        return words;
+    if (extend_list_in_environment(launcher, variable))
         return words;
     return add_option(words, launcher, variable);
 }

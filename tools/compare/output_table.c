@@ -63,8 +63,9 @@ static void print_times(const struct summary *summary, int width)
     print_row(width, text_format("Time to the end of %s", summary->call),
               text_format("%.3f s", off.median), text_format("%.3f s", on.median),
               off.median / on.median);
-    print_row(width, text_format("  range"), text_format("%.3f to %.3f s", off.least, off.most),
-              text_format("%.3f to %.3f s", on.least, on.most), NAN);
+    if (summary->run_count > SETTINGS)
+        print_row(width, text_format("  range"), text_format("%.3f to %.3f s", off.least, off.most),
+                  text_format("%.3f to %.3f s", on.least, on.most), NAN);
 }
 
 static char *memory_text(double bytes)

@@ -20,9 +20,8 @@ static char *server_still_on(const struct summary *summary)
         return NULL;
     return text_format(
         "%s, so it also ran shmstore in the \"off\" runs. Their ranks used libpmix's own store, "
-        "but "
-        "their time and memory include the server's work for shmstore. A cluster without shmstore "
-        "may do better than \"off\" shows.",
+        "but their time and memory include the server's work for shmstore, and its segment. They "
+        "only approximate a cluster without shmstore.",
         has_slurm_server(summary) ? "slurmstepd cannot be switched off for one job"
                                   : "The server could not be switched off on every node");
 }
