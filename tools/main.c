@@ -63,6 +63,7 @@ static const struct command {
     {"ls", command_ls, "jst", NULL, 0},
     {"dump", command_dump, "jst", "a namespace", 3},
     {"report", command_report, "jSU", NULL, INT_MAX},
+    {"compare-daemon", command_compare_daemon, "", "off or on", INT_MAX},
     {"check-server", command_check_server, "", "a folder", 1},
     {"check-rank", command_check_rank, "", "a state", 1},
 };
@@ -92,12 +93,17 @@ static _Noreturn void show_version(void)
     exit(finish_output(EXIT_SUCCESS));
 }
 
+static bool takes_command_line(const struct command *command)
+{
+    return command->run == command_run || command->run == command_compare ||
+           command->run == command_compare_daemon;
+}
+
 /* With no command yet, or one that takes a command line, options end at the first operand. */
 static struct invocation parse(const struct command *command, int argc, char **argv)
 {
     struct invocation invocation = {.timeout = 30, .pairs = 3};
-    bool ends_early = !command || command->run == command_run || command->run == command_compare;
-    const char *letters = ends_early ? "+:h" : ":h";
+    const char *letters = !command || takes_command_line(command) ? "+:h" : ":h";
     optind = 0;
     for (int letter, index;
          (letter = getopt_long(argc, argv, letters, long_options, &index)) > 0;) {

@@ -122,19 +122,41 @@ ranks_sleep() {
 }
 
 # bats test_tags=sweep
+@test "compare: mpirun's daemons start each other, as they do in a large job" {
+    start_site
+    # A node cannot enter another, so it starts the next daemon by itself, under that node's name.
+    install /dev/stdin "$SHARE/bin/relay" <<'END'
+#!/bin/bash
+[ "$HOSTNAME" != head ] || exec rsh "$@"
+echo >>/run/cluster/log/relay
+exec unshare --uts env -i PATH="$PATH" HOME=/tmp sh -c "hostname $1; ${*:2}"
+END
+    compares 3 PMIx_Init inside {OMPI_MCA_plm_rsh,PRTE_MCA_plm_ssh}_agent="$SHARED/bin/relay" \
+        {OMPI_MCA_routed,PRTE_MCA_rml_base}_radix=1 "${COMPARE[@]}" "${MPIRUN[@]}" -n 3 rank-shared
+    has_notes
+    [ -s "$SHARE/log/relay" ]
+}
+
+# forwards COMMAND...: behind an agent of the user's, only mpirun can give the probe to the ranks.
+forwards() {
+    compares 3 PMIx_Init inside "${SSH[@]}" HOME="$SHARED" OMPI_MCA_orte_launch_agent=orted \
+        PRTE_MCA_prte_launch_agent=prted "${COMPARE[@]}" "$@"
+    on_three_nodes '[op]rted'
+}
+
+# bats test_tags=sweep
 @test "compare: mpirun over ssh with several apps, and with the user's own variables" {
     allow_several_apps
     start_site
-    # With a list of the user's, the daemons do not carry the probe.
-    preloading=(LD_PRELOAD=libm.so.6 "${COMPARE[@]}")
-    over_ssh "${preloading[@]}" mpirun --host node1 -n 1 rank-shared : \
-        --host node2 -n 1 rank-shared : --host node3 -n 1 rank-shared
-    over_ssh "${preloading[@]}" "${MPIRUN[@]}" -x LD_PRELOAD=libm.so.6 -n 3 rank-shared
-    over_ssh OMPI_MCA_mca_base_env_list=A=1 "${preloading[@]}" "${MPIRUN[@]}" -n 3 rank-shared
-    over_ssh "${preloading[@]}" "${MPIRUN[@]}" --mca mca_base_env_list A=1 -n 3 rank-shared
+    inside shmstore enable
+    forwards mpirun --host node1 -n 1 rank-shared : --host node2 -n 1 rank-shared : \
+        --host node3 -n 1 rank-shared
+    forwards "${MPIRUN[@]}" -x LD_PRELOAD=libm.so.6 -n 3 rank-shared
+    forwards "${MPIRUN[@]}" --mca mca_base_env_list A=1 -n 3 rank-shared
+    OMPI_MCA_mca_base_env_list=A=1 forwards "${MPIRUN[@]}" -n 3 rank-shared
     mkdir "$SHARE/.openmpi"
     echo "mca_base_env_list = A=1" >"$SHARE/.openmpi/mca-params.conf"
-    over_ssh HOME="$SHARED" "${preloading[@]}" "${MPIRUN[@]}" -n 3 rank-shared
+    forwards "${MPIRUN[@]}" -n 3 rank-shared
 }
 
 # bats test_tags=sweep

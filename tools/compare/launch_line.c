@@ -35,9 +35,9 @@ static char *with_probe(const char *list, const char *probe)
 }
 
 /* A list after env or -x would replace the one in the environment. */
-static char **preload_probe(char *const *command, const char *probe)
+static char **preload_probe(char *const *command)
 {
-    char *list = with_probe(getenv(PRELOAD_VARIABLE) ?: "", probe);
+    char *probe = find_probe(), *list = with_probe(getenv(PRELOAD_VARIABLE) ?: "", probe);
     setenv(PRELOAD_VARIABLE, list, true);
     char **words = text_copy_list(command);
     for (char **word = words; *word; word++) {
@@ -48,6 +48,7 @@ static char **preload_probe(char *const *command, const char *probe)
         *word = longer;
     }
     free(list);
+    free(probe);
     return words;
 }
 
@@ -59,53 +60,39 @@ static char *without_shmstore(const char *list)
     return text_format("%s%s", list, gds_leaves_out_shmstore(list) ? "" : ",shmstore");
 }
 
-/* This and switch_on return the arguments by which env does the same for a daemon. */
-static char *switch_off(void)
+static void switch_off(void)
 {
     char *stores = without_shmstore(settings_find("gds").value);
-    char *for_daemon = text_format(STORES_VARIABLE "=%s", stores);
     setenv(STORES_VARIABLE, stores, true);
     setenv(PROBE_STORES_VARIABLE, stores, true);
     free(stores);
-    return for_daemon;
 }
 
-static char *switch_on(const struct location *location, char *const *command)
+static void switch_on(const struct location *location, char *const *command)
 {
     unsetenv(PROBE_STORES_VARIABLE);
     if (!switch_on_for_command(location, command))
         exit(EXIT_FAILURE);
-    /* A daemon's `shmstore run` adds to the measured time, so it serves only to find the loader. */
-    const char *stores = getenv(STORES_VARIABLE);
-    if (location->in_libpmix_folder || location->in_user_folder)
-        return text_format(VARIABLE_PREFIX ENABLE_PARAMETER "=1%s%s",
-                           stores ? " " STORES_VARIABLE "=" : "", stores ?: "");
+}
+
+/* env cannot be the agent: when one prted starts another, it cuts the agent off at the first '='.
+ */
+static void reach_other_nodes(char **words, enum setting_of_run setting)
+{
     char *self = realpath("/proc/self/exe", NULL);
-    char *for_daemon = text_format("%s run --", self ?: "shmstore");
-    free(self);
-    return for_daemon;
-}
-
-/* Ranks inherit the probe from their daemon even if a script hides mpirun from us. That would
- * replace a list of the user's, which an agent cannot carry, since it has no way to quote. */
-static char *launch_agent(const char *probe, const char *for_daemon)
-{
-    if (getenv(PRELOAD_VARIABLE))
-        return text_format("env %s", for_daemon);
-    return text_format("env " PRELOAD_VARIABLE "=%s %s", probe, for_daemon);
-}
-
-/* This releases `for_daemon`. */
-static struct launch_line take_line(char *const *command, const char *probe, char *for_daemon)
-{
-    char *agent = launch_agent(probe, for_daemon);
-    char **words = preload_probe(command, probe);
+    char *agent = text_format("%s compare-daemon %s", self ?: "shmstore", name_of_setting(setting));
     open_mpi_start_daemons_through(words, agent);
-    words = open_mpi_forward(words, PRELOAD_VARIABLE);
-    if (getenv(PROBE_STORES_VARIABLE))
-        words = open_mpi_forward(words, PROBE_STORES_VARIABLE);
     free(agent);
-    free(for_daemon);
+    free(self);
+}
+
+static struct launch_line take_line(char *const *command, enum setting_of_run setting)
+{
+    char **words = preload_probe(command);
+    reach_other_nodes(words, setting);
+    words = open_mpi_forward(words, PRELOAD_VARIABLE);
+    if (setting == OFF)
+        words = open_mpi_forward(words, PROBE_STORES_VARIABLE);
     return (struct launch_line){words, text_copy_list(environ)};
 }
 
@@ -118,12 +105,12 @@ static void replace_environment(char *const *variables)
 
 void launch_lines_prepare(char *const *command, struct launch_line lines[SETTINGS])
 {
-    char *probe = find_probe();
     struct location location = locate_plugin();
     static char **original; /* putenv keeps its strings */
     original = text_copy_list(environ);
-    lines[OFF] = take_line(command, probe, switch_off());
+    switch_off();
+    lines[OFF] = take_line(command, OFF);
     replace_environment(original);
-    lines[ON] = take_line(command, probe, switch_on(&location, command));
-    free(probe);
+    switch_on(&location, command);
+    lines[ON] = take_line(command, ON);
 }
