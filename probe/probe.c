@@ -45,13 +45,13 @@ __attribute__((constructor)) static void prepare_rank(void)
     set_text(FIELD_RANK, getenv("PMIX_RANK"));
     set_number(FIELD_JOB_SIZE, job_size());
     set_number(FIELD_OFFERED, offered_address() != NULL);
-    set_text(FIELD_STORE, getenv("PMIX_GDS_MODULE"));
+    set_text(FIELD_STORE, getenv(OFFER_VARIABLE));
     *strchrnul(fields[FIELD_STORE], ',') = '\0';
 
     /* Slurm's PMIxEnv may have replaced the value that the launcher was given. */
     const char *stores = getenv(PROBE_STORES_VARIABLE);
     if (stores)
-        setenv("PMIX_MCA_gds", stores, true);
+        setenv(SELECTION_VARIABLE, stores, true);
 }
 
 /* One write keeps the lines of several ranks apart. */

@@ -80,6 +80,7 @@ lib/pmix/pmix_mca_gds_shmstore.so
 lib/shmstore/old-pmix/mca_gds_shmstore.so
 lib/shmstore/old-pmix/mca_pcompress_shmstore.so
 lib/shmstore/${PLUGIN_BUILD##*/}
+lib/shmstore/probe.so
 lib/shmstore/rank.so
 END
     local lib="/tmp/staging area/opt/shmstore/lib"
@@ -129,7 +130,7 @@ END
     inside /opt/shmstore/bin/shmstore check
     in_checkout make uninstall PREFIX=/opt/shmstore
     [ "$(files_under /opt/shmstore/lib/shmstore | xargs)" = \
-        "$(echo old-pmix/mca_{gds,pcompress}_shmstore.so) pmix-9.0.1.so rank.so" ]
+        "$(echo old-pmix/mca_{gds,pcompress}_shmstore.so) pmix-9.0.1.so probe.so rank.so" ]
     inside test -e /opt/shmstore/lib/pmix/pmix_mca_gds_shmstore.so
     in_checkout make uninstall PREFIX=/opt/shmstore PMIX_RELEASE=all
     [ -z "$(files_under /opt/shmstore)" ]

@@ -57,5 +57,5 @@ require_checkout() {
     make_in "$SOURCE" modulefile PREFIX="$prefix"
     run -0 bash -ec '. /usr/share/modules/init/bash; module use out/modulefiles; module load shmstore
         command -v shmstore; pkg-config --exists shmstore; shmstore check'
-    [[ "${lines[0]}" = "$prefix/bin/shmstore" && "${lines[-1]}" = "shmstore works." ]]
+    [[ "${lines[0]}" = "$prefix/bin/shmstore" && "${lines[-1]}" = "shmstore can work here, but it is off." ]]
 }

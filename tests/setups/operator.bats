@@ -112,6 +112,14 @@ reports() {
     holds '.problems[0].cure | contains("enable --pmix /opt/pmix-5.0.8")'
 }
 
+@test "operator: the ranks that compare has switched off are logged as that, and need no command" {
+    start_rsyslog
+    start_slurm
+    as_alice shmstore compare --pairs 1 "${SRUN[@]}" job
+    await reports 4 "cat $SHARED/log/syslog"
+    holds '.served_ranks == 2 and (.unserved | map([.ranks, .reason, .command])) == [[2, "switched_off", null]]'
+}
+
 comments_are() {
     [[ "$(as_alice sinfo --Node --noheader --Format=comment:200 | sort -u | xargs)" == $1 ]]
 }

@@ -142,7 +142,7 @@ END
 @test "check: under a launcher, a registration through hash gets a note with its reason" {
     run -0 --separate-stderr launch --nodes 2 --quirk renamed -- shmstore check --json
     output="$(jq -s . <<<"$output")"
-    holds 'map([.job.rank, .job.attached, .notes[].id]) | sort == [[0, true], [2, true, "registered-through-hash"]]'
+    holds 'map([.job.rank, .job.attached, .notes[].id]) == [[0, true, "registered-through-hash"]]'
     holds 'any(.[].notes[]; .cause | contains("because of maps that do not give this node its ranks"))'
     run -0 launch --nodes 2 --quirk renamed -- env PMIX_MCA_gds_shmstore_verbose=1 "$BUILD/tests/setups/rank"
     [[ "$output" == *"is registered through hash, because of maps"* ]]

@@ -13,7 +13,6 @@
 #include "tools/settings.h"
 
 #define PRELOAD_VARIABLE "LD_PRELOAD"
-#define STORES_VARIABLE VARIABLE_PREFIX "gds"
 
 static char *find_probe(void)
 {
@@ -63,7 +62,7 @@ static char *without_shmstore(const char *list)
 static void switch_off(void)
 {
     char *stores = without_shmstore(settings_find("gds").value);
-    setenv(STORES_VARIABLE, stores, true);
+    setenv(SELECTION_VARIABLE, stores, true);
     setenv(PROBE_STORES_VARIABLE, stores, true);
     free(stores);
 }

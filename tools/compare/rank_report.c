@@ -19,7 +19,7 @@ static const char *read_word(const char *at, const char *end, char word[FIELD_SI
     if (at == end || *at != ' ')
         return NULL;
     size_t length = 0;
-    for (at++; at<end && * at> ' ' && *at <= '~' && length < FIELD_SIZE - 1; at++)
+    for (at++; at != end && *at > ' ' && *at <= '~' && length < FIELD_SIZE - 1; at++)
         word[length++] = *at;
     word[length] = '\0';
     return length > 0 ? at : NULL;
