@@ -27,7 +27,7 @@ static void print_counts(const struct total *total)
     printf(" %10" PRIu64 " %12" PRIu64 "  ", total->records, total->ranks);
 }
 
-static void print_causes(const struct tally *causes)
+static void print_causes(const struct ranking *causes)
 {
     if (causes->count > 0)
         printf("\n%-16s %10s %12s  %s\n", "FALLBACK", "RECORDS", "RANKS", "CURE");
@@ -38,7 +38,7 @@ static void print_causes(const struct tally *causes)
     }
 }
 
-static void print_unserved(const struct tally *unserved)
+static void print_unserved(const struct ranking *unserved)
 {
     if (unserved->count > 0)
         printf("\n%-16s %10s %12s  %-8s %s\n", "NOT SERVED", "RECORDS", "RANKS", "PMIX", "LIBRARY");
@@ -59,7 +59,7 @@ static void print_unserved(const struct tally *unserved)
     }
 }
 
-static void print_registrations(const struct tally *reasons)
+static void print_registrations(const struct ranking *reasons)
 {
     if (reasons->count > 0)
         printf("\n%-16s %10s %12s  %s\n", "REGISTRATION", "RECORDS", "RANKS", "BECAUSE OF");
@@ -156,12 +156,12 @@ static json_object *registration_json(const struct total *reason)
     return total_json("reason", reason);
 }
 
-static json_object *tally_json(const struct tally *tally,
-                               json_object *(*item_json)(const struct total *))
+static json_object *ranking_json(const struct ranking *ranking,
+                                 json_object *(*item_json)(const struct total *))
 {
     json_object *array = json_new_array();
-    for (size_t i = 0; i < tally->count; i++)
-        json_append(array, item_json(&tally->totals[i]));
+    for (size_t i = 0; i < ranking->count; i++)
+        json_append(array, item_json(&ranking->totals[i]));
     return array;
 }
 
@@ -193,10 +193,10 @@ void print_summary_json(const struct job_summary *summary)
     char *newest = summary->newest != 0 ? moment_text(summary->newest) : NULL;
     json_set(json, "newest", json_string(newest));
     free(newest);
-    json_set(json, "fallbacks", tally_json(&summary->causes, cause_json));
-    json_set(json, "unserved", tally_json(&summary->unserved, unserved_json));
+    json_set(json, "fallbacks", ranking_json(&summary->causes, cause_json));
+    json_set(json, "unserved", ranking_json(&summary->unserved, unserved_json));
     json_set(json, "hash_registrations",
-             tally_json(&summary->hash_registrations, registration_json));
+             ranking_json(&summary->hash_registrations, registration_json));
     json_object *jobs = json_set(json, "largest_jobs", json_new_array());
     for (size_t i = 0; i < summary->job_count; i++)
         json_append(jobs, job_json(&summary->largest[i]));

@@ -11,22 +11,22 @@ static void add_fallbacks(struct job_summary *summary, json_object *fallbacks)
     json_object_object_foreachC(fallbacks, cause) {
         uint64_t ranks = json_object_get_int64(cause.val);
         if (ranks > 0)
-            tally_add(&summary->causes, (const char *[KEY_TEXTS]){cause.key}, ranks);
+            ranking_add(&summary->causes, (const char *[KEY_TEXTS]){cause.key}, ranks);
     }
 }
 
 static void add_unserved(struct job_summary *summary, const struct job_record *record)
 {
     if (record->declined)
-        tally_add(&summary->unserved,
-                  (const char *[KEY_TEXTS]){record->declined, record->pmix, record->library},
-                  record->local_ranks);
+        ranking_add(&summary->unserved,
+                    (const char *[KEY_TEXTS]){record->declined, record->pmix, record->library},
+                    record->local_ranks);
     for (size_t i = 0; record->unserved && i < json_object_array_length(record->unserved); i++) {
         json_object *group = json_object_array_get_idx(record->unserved, i);
         const char *key[] = {text_in(group, "cause"), text_in(group, "pmix"),
                              text_in(group, "library"), text_in(group, "reason")};
-        tally_add(&summary->unserved, key,
-                  json_object_get_int64(json_object_object_get(group, "ranks")));
+        ranking_add(&summary->unserved, key,
+                    json_object_get_int64(json_object_object_get(group, "ranks")));
     }
 }
 
@@ -93,9 +93,9 @@ void job_summary_add(const struct job_record *record, void *context)
         add_fallbacks(summary, record->fallbacks);
     add_unserved(summary, record);
     if (record->registration && strcmp(record->registration, "hash") == 0)
-        tally_add(&summary->hash_registrations,
-                  (const char *[KEY_TEXTS]){record->registration_reason ?: "an unknown reason"},
-                  record->local_ranks);
+        ranking_add(&summary->hash_registrations,
+                    (const char *[KEY_TEXTS]){record->registration_reason ?: "an unknown reason"},
+                    record->local_ranks);
 
     struct job_total *job = find_job(summary, record);
     if (job) {
@@ -108,7 +108,7 @@ void job_summary_add(const struct job_record *record, void *context)
 
 void job_summary_sort(struct job_summary *summary)
 {
-    tally_sort(&summary->causes);
-    tally_sort(&summary->unserved);
-    tally_sort(&summary->hash_registrations);
+    ranking_sort(&summary->causes);
+    ranking_sort(&summary->unserved);
+    ranking_sort(&summary->hash_registrations);
 }

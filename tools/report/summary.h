@@ -3,7 +3,7 @@
 #define TOOLS_REPORT_SUMMARY_H
 
 #include "tools/report/log.h"
-#include "tools/report/tally.h"
+#include "tools/report/ranking.h"
 
 enum {
     LARGEST_JOBS = 10
@@ -36,7 +36,7 @@ struct job_summary {
     uint64_t records, served_records, partly_served_records;
     uint64_t ranks, served_ranks;
     double registration_seconds, fence_seconds;
-    struct tally causes, unserved, hash_registrations;
+    struct ranking causes, unserved, hash_registrations;
     size_t job_count;
     struct job_total largest[LARGEST_JOBS]; /* the largest first */
 };
@@ -44,7 +44,7 @@ struct job_summary {
 /* This is a job_record_fn. */
 void job_summary_add(const struct job_record *record, void *context);
 
-/* Sorts the tallies. */
+/* Sorts the rankings. */
 void job_summary_sort(struct job_summary *summary);
 
 #endif

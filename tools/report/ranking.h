@@ -1,6 +1,6 @@
 /* Counts of records and ranks by a few texts, in a bounded amount of memory. */
-#ifndef TOOLS_REPORT_TALLY_H
-#define TOOLS_REPORT_TALLY_H
+#ifndef TOOLS_REPORT_RANKING_H
+#define TOOLS_REPORT_RANKING_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -16,14 +16,14 @@ struct total {
     uint64_t records, ranks;
 };
 
-struct tally {
+struct ranking {
     size_t count;
     struct total totals[MAX_TOTALS + 1];
 };
 
-void tally_add(struct tally *tally, const char *const key[KEY_TEXTS], uint64_t ranks);
+void ranking_add(struct ranking *ranking, const char *const key[KEY_TEXTS], uint64_t ranks);
 
 /* Puts the total with the most ranks first. */
-void tally_sort(struct tally *tally);
+void ranking_sort(struct ranking *ranking);
 
 #endif

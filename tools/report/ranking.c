@@ -1,4 +1,4 @@
-#include "tools/report/tally.h"
+#include "tools/report/ranking.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,24 +13,24 @@ static int compare_keys(char *const *a, const char *const *b)
     return order;
 }
 
-static struct total *find_total(struct tally *tally, const char *const *key)
+static struct total *find_total(struct ranking *ranking, const char *const *key)
 {
     static const char *const other[KEY_TEXTS] = {"other"};
-    for (size_t i = 0; i < tally->count; i++)
-        if (compare_keys(tally->totals[i].key, key) == 0)
-            return &tally->totals[i];
-    if (tally->count > MAX_TOTALS)
-        return &tally->totals[MAX_TOTALS];
-    const char *const *kept = tally->count < MAX_TOTALS ? key : other;
-    struct total *total = &tally->totals[tally->count++];
+    for (size_t i = 0; i < ranking->count; i++)
+        if (compare_keys(ranking->totals[i].key, key) == 0)
+            return &ranking->totals[i];
+    if (ranking->count > MAX_TOTALS)
+        return &ranking->totals[MAX_TOTALS];
+    const char *const *kept = ranking->count < MAX_TOTALS ? key : other;
+    struct total *total = &ranking->totals[ranking->count++];
     for (size_t i = 0; i < KEY_TEXTS; i++)
         total->key[i] = kept[i] ? text_format("%s", kept[i]) : NULL;
     return total;
 }
 
-void tally_add(struct tally *tally, const char *const key[KEY_TEXTS], uint64_t ranks)
+void ranking_add(struct ranking *ranking, const char *const key[KEY_TEXTS], uint64_t ranks)
 {
-    struct total *total = find_total(tally, key);
+    struct total *total = find_total(ranking, key);
     total->records++;
     total->ranks += ranks;
 }
@@ -43,7 +43,7 @@ static int compare_totals(const void *left, const void *right)
     return compare_keys(a->key, (const char *const *)b->key);
 }
 
-void tally_sort(struct tally *tally)
+void ranking_sort(struct ranking *ranking)
 {
-    qsort(tally->totals, tally->count, sizeof(*tally->totals), compare_totals);
+    qsort(ranking->totals, ranking->count, sizeof(*ranking->totals), compare_totals);
 }
