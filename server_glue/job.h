@@ -49,12 +49,12 @@ struct job {
     bool fallback_reported;
 
     /* For the job log. */
-    uid_t uid;
     bool is_registered_directly;
     const char *registration_obstacle;                   /* if it is not, and this is known */
     struct unserved_ranks unserved[MAX_UNSERVED_GROUPS]; /* see unserved.h */
-    unsigned replicas;                                   /* the most that there have been */
-    uint64_t segment_bytes;                              /* the most that one replica has held */
+    uid_t uid;
+    unsigned replicas;      /* the most that there have been */
+    uint64_t segment_bytes; /* the most that one replica has held */
     uint64_t registration_ns, fence_ns;
 
     uint64_t fence_start; /* when this fence's first value for the job came, or zero */

@@ -72,15 +72,19 @@ bool enablements_update(const char *pmix, const struct enablement *item)
 {
     struct enablements list = enablements_read();
     json_object *array = json_new_array();
+    struct enablement next = item ? *item : (struct enablement){0};
     bool differs = item != NULL;
-    for (size_t i = 0; i < list.count; i++) {
-        if (!is_same_installation(list.items[i].pmix, pmix))
-            append(array, &list.items[i]);
-        else
-            differs = !item || !is_equal(&list.items[i], item);
+    for (const struct enablement *each = list.items; each < list.items + list.count; each++) {
+        if (!is_same_installation(each->pmix, pmix)) {
+            append(array, each);
+            continue;
+        }
+        /* Enabling it again after an update must not hide that its build is missing. */
+        next.has_launcher |= each->has_launcher;
+        differs = !item || !is_equal(each, &next);
     }
     if (item)
-        append(array, item);
+        append(array, &next);
     bool changed = differs && write_list(list.path, array);
     if (changed)
         printf(item ? "Listed %s in %s.\n" : "Removed %s from %s.\n", pmix, list.path);

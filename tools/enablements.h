@@ -10,7 +10,7 @@
 struct enablement {
     const char *pmix; /* as --pmix takes it, with its links, which an update may point elsewhere */
     const char *builds; /* the folder of the shmstore that was enabled */
-    bool has_launcher;  /* there was a build for it */
+    bool has_launcher;  /* there has been a build for it */
 };
 
 struct enablements {

@@ -22,7 +22,9 @@ static void add_file(struct setting_sources *sources, const char *path)
 static void add_site_files(struct setting_sources *sources, const char *sysconfdir)
 {
     add_file(sources, text_format("%s/" SITE_FILE, sysconfdir));
-    add_file(sources, text_format("%s/" SITE_FILE, machine_folder()));
+    /* Where PMIx's folder is /etc, the two are one file. */
+    bool is_same = strcmp(sysconfdir, machine_folder()) == 0;
+    add_file(sources, is_same ? "" : text_format("%s/" SITE_FILE, machine_folder()));
 }
 
 struct setting_sources site_sources(const struct installation *pmix)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The job log, and the ways in which it can fail.
-# shellcheck disable=SC2016 # the ranks' shells expand these variables
+# shellcheck disable=SC2016,SC2030,SC2031 # the ranks' shells expand variables; exports last a test
 
 load faults
 
@@ -71,13 +71,13 @@ declined() {
 }
 
 @test "log: a server that cannot run shmstore still leaves a record of each job, with the cause" {
-    local build="shmstore/${PLUGIN_BUILD##*/}"
+    local own_build="shmstore/${PLUGIN_BUILD##*/}"
     declined system socket forbid epoll_create1
     if [ "$UID" = 0 ]; then
-        chown 1234 "$build"
+        chown 1234 "$own_build"
         declined untrusted "belongs to user 1234"
     fi
-    rm "$build"
+    rm "$own_build"
     declined no_build "none is installed"
     [ -z "$stderr" ]
     rm -r shmstore

@@ -120,8 +120,8 @@ reports() {
     holds '.served_ranks == 2 and (.unserved | map([.ranks, .reason, .command])) == [[2, "switched_off", null]]'
 }
 
-comments_are() {
-    [[ "$(as_alice sinfo --Node --noheader --Format=comment:200 | sort -u | xargs)" == $1 ]]
+comments_start_with() {
+    [ "$(as_alice sinfo --Node --noheader --Format=comment:200 | grep -c "^$1")" = 3 ]
 }
 
 @test "operator: the manual's health check marks the nodes that have lost shmstore, and clears them" {
@@ -132,9 +132,9 @@ comments_are() {
     inside ln -sf "$SHARED/etc/slurm.conf" /etc/slurm/slurm.conf
     start_slurm
     inside rm "$(pmix_path sysconfdir)/shmstore.conf"
-    await comments_are "shmstore: no-longer-enabled: *"
+    await comments_start_with "shmstore: no-longer-enabled: "
     inside shmstore enable
-    await comments_are "(null)"
+    await comments_start_with "(null)"
 }
 
 @test "operator: under srun, check has no note for a setting that Slurm's server has too" {

@@ -126,6 +126,14 @@ is_calm() {
     is_calm
 }
 
+@test "node: disable leaves nothing where PMIx keeps its parameters in /etc itself" {
+    export PMIX_SYSCONFDIR="$NODE/etc"
+    shmstore enable
+    is_served
+    shmstore disable
+    rmdir etc
+}
+
 @test "node: check fails for a missing build, an old loader, and a prefix that is gone" {
     shmstore enable
     mv "opt/lib/shmstore/${PLUGIN_BUILD##*/}" build
@@ -161,6 +169,8 @@ is_calm() {
         >second/lib/libpmix.so.2
     ln -sfn second current
     alarms wrong-libpmix "Jobs on PMIx ${PMIX_RELEASE%.*}.88 ($NODE/current) are not served"
+    shmstore enable --pmix current
+    alarms wrong-libpmix "is missing"
     rm current
     alarms pmix-gone "$NODE/current was enabled"
     shmstore disable --pmix current

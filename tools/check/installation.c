@@ -132,7 +132,8 @@ static void check_build(const struct subject *subject, enum role role)
     if (!has_build && role != ROLE_OWN)
         fail(subject, "wrong-libpmix",
              text_format("%s is missing, or from another version of shmstore", build),
-             "Build shmstore against that PMIx, and add the build with 'make install-build'.");
+             "Build shmstore against that PMIx, and add the build with 'make install-build'. If no "
+             "launcher uses it, disable it and enable it again.");
     free(build);
 }
 

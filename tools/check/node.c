@@ -71,7 +71,7 @@ static bool check_own_pmix(struct check_result *result, const struct enablements
 {
     struct installation pmix;
     if (installation_query(own, &pmix) != NULL)
-        return false;
+        return is_listed(list, own);
     /* A stack that was enabled for its ranks gains nothing without a launcher. */
     bool is_needed =
         list->count > 0 && !lists_a_launcher(list) && !file_enables(slurm_parameters());
