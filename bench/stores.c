@@ -92,6 +92,7 @@ void store_select(const char *name)
     snprintf(list, sizeof(list), "%s%s", component, alone ? "" : ",hash");
     setenv("PMIX_MCA_gds", list, true);
     setenv("PMIX_MCA_gds_shmstore_direct_get", direct ? "1" : "0", true);
+    setenv("PMIX_MCA_gds_shmstore_log", "off", false); /* a simulated job is none of the site's */
 }
 
 const char *store_of_clients(void)

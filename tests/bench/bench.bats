@@ -16,6 +16,7 @@ refused() {
 @test "get-latency: every store is measured in every case, and serves under its own name" {
     unset PMIX_MCA_mca_base_component_path
     mkdir "$BATS_TEST_TMPDIR/tmp"
+    echo "gds_shmstore_log = $BATS_TEST_TMPDIR/tmp/log" >"$PMIX_SHMSTORE_ETC/shmstore.conf"
     TMPDIR="$BATS_TEST_TMPDIR/tmp" run -0 --separate-stderr get-latency "${SMALL[@]}" --json
     rmdir "$BATS_TEST_TMPDIR/tmp"
     [ "$(jq -r '.stores[].name' <<<"$output")" = "$(get-latency --list)" ]

@@ -28,7 +28,7 @@ static bool is_explained(const struct check_result *result, const char *message)
         if (strcmp(result->problems.items[i].cause, message) == 0)
             return true; /* both the server and the rank have said it */
     if ((strstr(message, MESSAGE_NO_BUILD) || strstr(message, MESSAGE_NO_RANK_SIDE)) &&
-        !result->plugin_loads)
+        (!result->plugin_loads || findings_have(&result->problems, NO_LONGER_ENABLED)))
         return true;
     if (strstr(message, MESSAGE_UNTRUSTED) && findings_have(&result->problems, UNTRUSTED_PLUGIN))
         return true;
