@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <syslog.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "adapter/message.h"
 #include "dstore/thread.h"
 #include "joblog/file.h"
+#include "joblog/syslog_socket.h"
 
 #define CANNOT_WRITE "cannot write to the job log %s: %s"
 
@@ -68,10 +68,9 @@ static void write_line(const struct line *line)
         bool is_for_root = failure.error == EACCES && geteuid() != 0;
         if (report_failure(log->destination, log->is_sites || is_for_root, failure.cause) &&
             !is_for_root)
-            syslog(LOG_WARNING, MESSAGE_PREFIX CANNOT_WRITE, log->destination, failure.cause);
+            send_to_syslog(LOG_WARNING, CANNOT_WRITE, log->destination, failure.cause);
     }
-    /* With the newline, journald would keep a second copy of the message. */
-    syslog(LOG_INFO, MESSAGE_PREFIX "%.*s", (int)strlen(line->text) - 1, line->text);
+    send_to_syslog(LOG_INFO, "%.*s", (int)strlen(line->text) - 1, line->text);
 }
 
 /* A SIGXFSZ that a write raises ends with this thread, which has it blocked. */

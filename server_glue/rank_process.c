@@ -1,5 +1,6 @@
 #include "server_glue/rank_process.h"
 
+#include <fnmatch.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,7 +69,13 @@ static bool read_variable(char *variable, void *context)
     return true;
 }
 
-/* Open MPI 4 can embed PMIx in a plugin of its own. */
+/* A Python wheel adds a digest to the name, and Open MPI 4 can embed PMIx in a plugin of its own.
+ */
+static bool is_name_of_libpmix(const char *name)
+{
+    return fnmatch("libpmix[.-]*", name, 0) == 0 || fnmatch("mca_pmix_pmix*", name, 0) == 0;
+}
+
 static bool read_mapping(char *line, void *context)
 {
     struct rank_process *process = context;
@@ -77,8 +84,7 @@ static bool read_mapping(char *line, void *context)
         return true;
     const char *name = strrchr(path, '/') + 1;
     process->has_loader |= strstr(name, OLD_PLUGIN_FILE) != NULL;
-    if (process->libpmix == NULL && (strncmp(name, "libpmix", strlen("libpmix")) == 0 ||
-                                     strncmp(name, "mca_pmix_pmix", strlen("mca_pmix_pmix")) == 0))
+    if (process->libpmix == NULL && is_name_of_libpmix(name))
         process->libpmix = strndup(path, MAX_LIBRARY_PATH);
     return true;
 }

@@ -22,7 +22,7 @@ static const char *reason_for_no_plugin(const struct rank_process *process)
     if (process->excludes_shmstore)
         return REASON_SWITCHED_OFF;
     if (process->libpmix == NULL)
-        return REASON_STATIC;
+        return process->has_loader ? REASON_STATIC : NULL; /* or else it may be a wrapper */
     if (process->has_other_root)
         return REASON_CONTAINER;
     return process->has_loader ? REASON_DECLINED : REASON_NO_LOADER;

@@ -38,6 +38,9 @@ int command_report(const struct invocation *invocation);
 /* What starts mpirun's daemons on other nodes during a comparison. */
 int command_compare_daemon(const struct invocation *invocation);
 
+/* What `disable` does for one PMIx, or for one user. */
+int disable_pmix(const struct invocation *invocation);
+
 /* The two halves of check's job. They are programs of their own, so that libpmix starts afresh. */
 int command_check_server(const struct invocation *invocation);
 int command_check_rank(const struct invocation *invocation);

@@ -14,7 +14,6 @@
 #include "common/text.h"
 #include "plugin/parameters.h"
 #include "tools/commands.h"
-#include "tools/disable_all.h"
 #include "tools/enablements.h"
 #include "tools/installation.h"
 #include "tools/libpmix.h"
@@ -56,7 +55,6 @@ static const char *absolute_path(const char *path)
 
 static void find_scope(struct scope *scope, const struct invocation *invocation)
 {
-    scope->pmix = installation_find(invocation->pmix);
     scope->site = site_sources(&scope->pmix);
     scope->where = absolute_path(invocation->pmix ?: libpmix_as_named());
     if (invocation->user) {
@@ -312,6 +310,7 @@ int command_enable(const struct invocation *invocation)
     char loader[PATH_MAX];
     if (!realpath(loader_beside_program(), loader))
         err(EXIT_FAILURE, "cannot use %s", loader_beside_program());
+    scope.pmix = installation_find(invocation->pmix);
     find_scope(&scope, invocation);
     if (scope.user_folder && !scope.pmix.reads_user_folder)
         errx(EXIT_FAILURE,
@@ -341,21 +340,34 @@ int command_enable(const struct invocation *invocation)
     return is_kept_off(&scope) ? EXIT_FAILURE : conclude(&scope, changed, "enabled");
 }
 
-int command_disable(const struct invocation *invocation)
+/* A package runs this as root, long after somebody has judged the library. */
+static struct installation find_without_loading(const char *where)
+{
+    struct installation pmix;
+    const char *fault = installation_query(where, &pmix);
+    if (fault)
+        errx(EXIT_FAILURE, "%s", fault);
+    return pmix;
+}
+
+int disable_pmix(const struct invocation *invocation)
 {
     static struct scope scope;
-    if (invocation->all)
-        return disable_all(invocation);
     if (invocation->pmix && !invocation->user && !installation_exists(invocation->pmix) &&
         enablements_update(absolute_path(invocation->pmix), NULL))
         return EXIT_SUCCESS;
+    scope.pmix =
+        invocation->pmix ? find_without_loading(invocation->pmix) : installation_find(NULL);
     find_scope(&scope, invocation);
 
     struct parameter_file *outranking = outranking_line(&scope);
     if (outranking)
         write_parameter(&scope, outranking, ENABLE_PARAMETER, NULL);
-    /* Where a lower file switches shmstore on, this one has to switch it off. */
-    const char *value = is_enabled_below(&scope) ? "0" : NULL;
+    if (invocation->all && enables(&scope.site.files[SITE_FILE_OF_MACHINE]))
+        write_parameter(&scope, &scope.site.files[SITE_FILE_OF_MACHINE], ENABLE_PARAMETER, NULL);
+    /* Where a lower file switches a loader on that stays, this one has to switch it off. */
+    bool loader_stays = scope.user_folder || has_packaged_loader(scope.plugin_folder);
+    const char *value = loader_stays && is_enabled_below(&scope) ? "0" : NULL;
     bool has_line = parameter_file_find(&scope.file, ENABLE_PARAMETER) != NULL;
     bool unreadable = scope.file.error && scope.file.error != ENOENT;
     bool needs_edit = unreadable || (value ? !has_line || enables(&scope.file) : has_line);

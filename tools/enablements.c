@@ -42,6 +42,14 @@ struct enablements enablements_read(void)
     return list;
 }
 
+bool enablements_have(const struct enablements *list, const char *pmix)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (is_same_installation(list->items[i].pmix, pmix))
+            return true;
+    return false;
+}
+
 static void append(json_object *array, const struct enablement *item)
 {
     json_object *json = json_append(array, json_new_object());

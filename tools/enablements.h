@@ -22,6 +22,8 @@ struct enablements {
 
 struct enablements enablements_read(void);
 
+bool enablements_have(const struct enablements *list, const char *pmix);
+
 /* Replaces the items for the same PMIx as `pmix` by `item`, which may be NULL. It says what it
  * changes or why it cannot, and returns whether it has changed anything. */
 bool enablements_update(const char *pmix, const struct enablement *item);

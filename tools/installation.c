@@ -114,7 +114,7 @@ struct installation installation_find(const char *where)
 
 #define QUERY_ANSWER "installation:\n"
 
-static int print_installation(const void *where)
+void become_owner_of(const char *where)
 {
     char *file = library_in(where);
     struct distrust distrust;
@@ -122,6 +122,11 @@ static int print_installation(const void *where)
         !become_user(owner_of_libpmix(file) ?: NOBODY))
         err(EXIT_FAILURE, "%s is not root's, and root cannot become its owner", file);
     free(file);
+}
+
+static int print_installation(const void *where)
+{
+    become_owner_of(where);
     struct installation pmix = installation_find(where);
     printf(QUERY_ANSWER "%d\n%s\n%s\n%s\n", pmix.release, pmix.libpmix, pmix.plugin_folder,
            pmix.sysconfdir);

@@ -21,6 +21,10 @@ struct installation installation_find(const char *where);
  * failed, or NULL. It does not fill in reads_user_folder. */
 const char *installation_query(const char *where, struct installation *installation);
 
+/* For a child of root's that is about to load that library: unless root may rely on it, the child
+ * becomes its owner, or else nobody. */
+void become_owner_of(const char *where);
+
 bool installation_exists(const char *where);
 
 /* Whether two values of `where` are the same, or lead to the same library. */

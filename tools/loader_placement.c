@@ -141,6 +141,13 @@ bool has_placed_loader(const char *folder)
     return find_places(folder, &places) && is_link(places.builds);
 }
 
+bool has_packaged_loader(const char *folder)
+{
+    struct places places;
+    return find_places(folder, &places) && !is_link(places.builds) &&
+           access(places.loader, F_OK) == 0;
+}
+
 bool has_old_loader(const char *folder)
 {
     struct places places;

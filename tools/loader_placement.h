@@ -26,6 +26,9 @@ bool remove_loader(const char *folder);
 /* Whether place_loader has been at work there. */
 bool has_placed_loader(const char *folder);
 
+/* Whether the folder has a loader that remove_loader would leave. */
+bool has_packaged_loader(const char *folder);
+
 bool has_old_loader(const char *folder);
 
 #endif

@@ -56,6 +56,10 @@ survives() {
         LD_LIBRARY_PATH="$PWD/own pmix" rank exchange=64; exit'
     jq -e '.unserved | map([.ranks, .library, .reason]) ==
         [[2, env.STAGE + "/own pmix/libpmix.so.2", "no_loader"]]' jobs.log
+
+    # This one is no descendant of its server's.
+    logged "$STAGE/apart.log" launch --ranks 1 -- sh -c 'PMIX_MCA_gds=hash setsid -f rank exchange=64 | cat'
+    jq -e '.unserved | map([.ranks, .library, .reason]) == [[1, null, null]]' apart.log
 }
 
 # declined CAUSE DETAIL COMMAND...: each of two nodes logs the job, whose ranks notice nothing.
@@ -208,4 +212,9 @@ declined() {
     require_root "mounts a /dev of its own"
     logged SysLog "${WITH_SYSLOG[@]}" launch -- rank exchange=64
     grep -oP 'shmstore: \K\{.*' syslog | jq -e '.attached == 2'
+}
+
+@test "log: a syslog daemon that has stalled does not hold the job up" {
+    require_root "mounts a /dev of its own"
+    STALLED=1 survives "it is too slow" syslog "${WITH_SYSLOG[@]}"
 }

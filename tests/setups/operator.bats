@@ -73,7 +73,7 @@ reports() {
     log_to /run/systemd/journal/dev-log
     runs_on shmstore mpirun -n 2 rank-shared
     for form in short short-iso cat json verbose export; do
-        await reports 1 "journalctl --all --grep 'shmstore: ' --output $form"
+        await reports 1 "journalctl --all -t shmstore --output $form"
     done
 }
 

@@ -107,7 +107,10 @@ is_calm() {
     is_served
     printf '# PMIxEnv=A=1\n pmixenv = "A=1;PMIX_MCA_gds=hash" # for now\n' >etc/mpi.conf
     alarms switched-off "gds is 'hash' in PMIxEnv of $NODE/etc/mpi.conf"
-    rm etc/mpi.conf
+    PMIX_MCA_gds=^ds12 alarms switched-off "PMIxEnv"
+    echo "PMIxEnv=PMIX_MCA_gds_shmstore_enable=1" >etc/mpi.conf
+    is_calm
+    PMIX_MCA_gds_shmstore_enable=0 alarms switched-off "the environment"
     shmstore disable --user
     alarms switched-off "$HOME/.pmix/mca-params.conf"
 }
@@ -121,9 +124,11 @@ is_calm() {
     rm etc/mpi.conf
     echo "gds_shmstore_enable = yes" >etc/shmstore.conf
     alarms no-longer-enabled "No such file"
+    PMIX_MCA_mca_base_component_path="$NODE/opt/lib/pmix" is_calm
     shmstore enable
-    shmstore disable
+    shmstore disable --all
     is_calm
+    [ -z "$(find etc pmix -name '*shmstore*')" ]
 }
 
 @test "node: disable leaves nothing where PMIx keeps its parameters in /etc itself" {
@@ -171,6 +176,8 @@ is_calm() {
     alarms wrong-libpmix "Jobs on PMIx ${PMIX_RELEASE%.*}.88 ($NODE/current) are not served"
     shmstore enable --pmix current
     alarms wrong-libpmix "is missing"
+    cp "$PLUGIN_BUILD" "opt/lib/shmstore/pmix-${PMIX_RELEASE%.*}.88.so"
+    alarms wrong-libpmix "there is no usable build for PMIx ${PMIX_RELEASE%.*}.88"
     rm current
     alarms pmix-gone "$NODE/current was enabled"
     shmstore disable --pmix current

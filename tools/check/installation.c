@@ -10,6 +10,7 @@
 #include "adapter/selection.h"
 #include "common/text.h"
 #include "loader/interface.h"
+#include "tools/check/launch.h"
 #include "tools/check/root.h"
 #include "tools/libpmix.h"
 #include "tools/mapped_file.h"
@@ -62,8 +63,10 @@ static bool is_open_to_users(const struct subject *subject, const char *path)
     char *closed_pmix = closed ? closed_to_others(subject->pmix->libpmix) : NULL;
     bool is_open = !closed || closed_pmix;
     if (!is_open)
-        fail(subject, "closed-to-users", text_format("only its owner and group can use %s", closed),
-             "Let all users read it, with chmod o+rX.");
+        findings_add(subject->problems, "closed-to-users",
+                     text_format("Users' jobs on %s need %s, which is closed to them.",
+                                 subject->name, closed),
+                     "Let all users read it, with chmod o+rX.");
     free(closed_pmix);
     free(closed);
     return is_open;
@@ -126,27 +129,31 @@ static bool suits_slurm(const struct subject *subject, const char *path)
 static void check_build(const struct subject *subject, enum role role)
 {
     char *build = build_of(subject->loader, subject->pmix->release);
-    bool has_build = access(build, R_OK) == 0 && names_our_side(build);
-    if (has_build && suits_slurm(subject, subject->loader) && suits_slurm(subject, build))
-        is_open_to_users(subject, build);
-    if (!has_build && role != ROLE_OWN)
-        fail(subject, "wrong-libpmix",
-             text_format("%s is missing, or from another version of shmstore", build),
+    bool has_build = access(build, R_OK) == 0;
+    bool is_usable =
+        !has_build || (suits_slurm(subject, subject->loader) && suits_slurm(subject, build) &&
+                       is_open_to_users(subject, build));
+    const char *complaint = NULL;
+    if (is_usable && role != ROLE_OWN)
+        complaint = has_build ? try_build(subject->pmix) : text_format("%s is missing", build);
+    if (complaint)
+        fail(subject, "wrong-libpmix", text_format("%s", complaint),
              "Build shmstore against that PMIx, and add the build with 'make install-build'. If no "
              "launcher uses it, disable it and enable it again.");
     free(build);
 }
 
 void check_installation(struct check_result *result, const struct installation *pmix,
-                        const char *where, enum role role)
+                        const char *where, enum role role, const char *loader)
 {
     const struct subject subject = {
         &result->problems,
         pmix,
         .name = text_format("PMIx %s (%s)", release_text(pmix->release), where),
-        .loader = text_format("%s/%s", pmix->plugin_folder,
-                              pmix->release < FIRST_RELEASE_WITH_PROJECTS ? OLD_PLUGIN_FILE
-                                                                          : PLUGIN_FILE),
+        .loader = loader
+                      ?: text_format("%s/%s", pmix->plugin_folder,
+                                     pmix->release < FIRST_RELEASE_WITH_PROJECTS ? OLD_PLUGIN_FILE
+                                                                                 : PLUGIN_FILE),
         .enable_again = role == ROLE_OWN ? "Run 'shmstore enable'."
                                          : text_format("Run 'shmstore enable --pmix %s'.", where),
     };

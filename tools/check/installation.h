@@ -11,8 +11,9 @@ enum role {
     ROLE_OWN, /* a launcher's, whose build the check's job tries */
 };
 
-/* `where` names it as --pmix does. It adds the first problem that it finds. */
+/* `where` names it as --pmix does. A NULL loader is the one that `enable` would place. It adds the
+ * first problem that it finds. */
 void check_installation(struct check_result *result, const struct installation *pmix,
-                        const char *where, enum role role);
+                        const char *where, enum role role, const char *loader);
 
 #endif

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <errno.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "adapter/message.h"
 #include "adapter/selection.h"
 #include "common/text.h"
 #include "tools/check/diagnosis.h"
@@ -82,6 +84,35 @@ static int run_as_rank(const struct check_result *result, char **transcript)
              (unsigned long long)digest(&result->problems, digest(&result->notes, 0)));
     return child_record(run_self, (char *[]){"shmstore", "check-rank", state, NULL}, JOB_SECONDS,
                         transcript);
+}
+
+static int run_server_on(const void *libpmix)
+{
+    become_owner_of(libpmix);
+    const char *former = getenv("LD_LIBRARY_PATH") ?: "";
+    char *folders = text_format("%s%s%s", dirname(strdupa(libpmix)), *former ? ":" : "", former);
+    setenv("LD_LIBRARY_PATH", folders, true);
+    free(folders);
+    setenv(SELECTION_VARIABLE, "shmstore,hash",
+           true); /* which has the loader say why it declines */
+    setenv(VARIABLE_PREFIX SHMSTORE_PREFIX "quiet", "0", true);
+    setenv(VARIABLE_PREFIX LOG_PARAMETER, "off", true);
+    char *transcript;
+    run_own_server(&transcript);
+    fputs(transcript, stdout);
+    free(transcript);
+    return EXIT_SUCCESS;
+}
+
+/* Any other failure may be that of this program, which was not built for that libpmix. */
+const char *try_build(const struct installation *pmix)
+{
+    char *transcript;
+    child_record(run_server_on, pmix->libpmix, JOB_SECONDS, &transcript);
+    const char *complaint = strstr(transcript, MESSAGE_NO_BUILD);
+    complaint = complaint ? text_format("%.*s", (int)strcspn(complaint, ";\n"), complaint) : NULL;
+    free(transcript);
+    return complaint;
 }
 
 void check_with_job(struct check_result *result)

@@ -7,6 +7,7 @@
 #include "adapter/selection.h"
 #include "common/text.h"
 #include "tools/check/installation.h"
+#include "tools/check/parameters.h"
 #include "tools/command_line.h"
 #include "tools/enablements.h"
 #include "tools/libpmix.h"
@@ -14,22 +15,22 @@
 #include "tools/settings.h"
 #include "tools/slurm.h"
 
+static const char *const switches[] = {"gds", ENABLE_PARAMETER};
+
+static bool is_switch(const char *name)
+{
+    return strcmp(name, switches[0]) == 0 || strcmp(name, switches[1]) == 0;
+}
+
 void adopt_slurm_parameters(void)
 {
     const struct parameter_file *file = slurm_parameters();
     for (size_t i = 0; i < file->count; i++) {
         char *name = text_format(VARIABLE_PREFIX "%s", file->settings[i].name);
-        setenv(name, file->settings[i].value, true);
+        /* The user's own choice of stores must stay in sight: see check_masked_switches. */
+        setenv(name, file->settings[i].value, !is_switch(file->settings[i].name));
         free(name);
     }
-}
-
-static bool is_listed(const struct enablements *list, const char *pmix)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (is_same_installation(list->items[i].pmix, pmix))
-            return true;
-    return false;
 }
 
 static bool lists_a_launcher(const struct enablements *list)
@@ -71,13 +72,16 @@ static bool check_own_pmix(struct check_result *result, const struct enablements
 {
     struct installation pmix;
     if (installation_query(own, &pmix) != NULL)
-        return is_listed(list, own);
+        return enablements_have(list, own);
     /* A stack that was enabled for its ranks gains nothing without a launcher. */
     bool is_needed =
         list->count > 0 && !lists_a_launcher(list) && !file_enables(slurm_parameters());
-    if (!is_listed(list, own) && !shows_traces_of_enable(&pmix) && !is_needed)
+    if (!enablements_have(list, own) && !shows_traces_of_enable(&pmix) && !is_needed)
         return false;
-    check_installation(result, &pmix, own, ROLE_OWN);
+    /* A site that has not run `enable` may have put the loader on the search path. */
+    bool has_path = !enablements_have(list, own) && !has_placed_loader(pmix.plugin_folder) &&
+                    result->location.on_search_path;
+    check_installation(result, &pmix, own, ROLE_OWN, has_path ? result->location.plugin : NULL);
     return true;
 }
 
@@ -86,7 +90,7 @@ static void check_other_pmix(struct check_result *result, const char *where, boo
     struct installation pmix;
     const char *fault = installation_query(where, &pmix);
     if (!fault)
-        check_installation(result, &pmix, where, has_launcher ? ROLE_LAUNCHER : ROLE_RANKS);
+        check_installation(result, &pmix, where, has_launcher ? ROLE_LAUNCHER : ROLE_RANKS, NULL);
     else
         findings_add(
             has_launcher ? &result->problems : &result->notes, "pmix-gone",
@@ -110,6 +114,26 @@ static const char *find_mpirun_pmix(struct check_result *result)
     return NULL;
 }
 
+static bool switches_off(const char *name, const struct setting *setting)
+{
+    if (!setting)
+        return false;
+    return strcmp(name, "gds") == 0 ? gds_leaves_out_shmstore(setting->value)
+                                    : !switch_is_on(setting->value);
+}
+
+/* One process has one value of each, but srun's jobs and this user's mpirun each have their own. */
+static void check_masked_switches(struct check_result *result, bool is_enabled_for_mpirun)
+{
+    for (size_t i = 0; i < sizeof(switches) / sizeof(*switches); i++) {
+        const struct setting *setting = parameter_file_find(slurm_parameters(), switches[i]);
+        if (setting && !switches_off(switches[i], setting) && is_enabled_for_mpirun)
+            setting = sources_find(settings_sources(), switches[i]);
+        if (switches_off(switches[i], setting))
+            report_switched_off(result, setting);
+    }
+}
+
 void check_node(struct check_result *result)
 {
     struct enablements list = enablements_read();
@@ -120,6 +144,8 @@ void check_node(struct check_result *result)
                      "Remove it, and run 'shmstore enable' again for each PMIx.");
     bool is_own_enabled = check_own_pmix(result, &list, own);
     result->was_enabled = is_own_enabled || is_enabled_by_settings();
+    if (result->was_enabled)
+        check_masked_switches(result, is_own_enabled);
 
     const char *mpirun = is_own_enabled || list.count > 0 ? find_mpirun_pmix(result) : NULL;
     if (mpirun && !is_same_installation(mpirun, own))

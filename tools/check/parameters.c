@@ -168,7 +168,7 @@ static void check_value(struct check_result *result, const struct parameter *par
             "Set it in /etc/" SITE_FILE ", or with PMIxEnv in mpi.conf.");
 }
 
-static void report_switched_off(struct check_result *result, const struct setting *obstacle)
+void report_switched_off(struct check_result *result, const struct setting *obstacle)
 {
     struct findings *problems = &result->problems;
     if (findings_have(problems, SWITCHED_OFF) || findings_have(problems, NO_LONGER_ENABLED))

@@ -9,6 +9,7 @@
 #include "adapter/release.h"
 #include "common/text.h"
 #include "common/trust.h"
+#include "tools/enablements.h"
 
 #define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+@:,="
 
@@ -79,6 +80,14 @@ static bool is(const char *text, const char *name)
     return text && strcmp(text, name) == 0;
 }
 
+static bool is_enabled_here(const char *library)
+{
+    static struct enablements list;
+    if (!list.path)
+        list = enablements_read();
+    return enablements_have(&list, library);
+}
+
 static struct advice advise_on_plugin(char *const *key, int release)
 {
     const char *reason = key[UNSERVED_REASON];
@@ -94,12 +103,15 @@ static struct advice advise_on_plugin(char *const *key, int release)
         return remark(
             "they run in a container: bind shmstore's prefix into it, or enable it there");
     if (!key[UNSERVED_LIBRARY])
-        return remark(
-            "run 'shmstore enable --pmix' for their libpmix, which the server could not see");
+        return remark("run 'shmstore enable --pmix' for their libpmix, which the server could not "
+                      "see, unless it is static");
     struct advice advice = enable(key[UNSERVED_LIBRARY]);
     if (is(reason, REASON_DECLINED) && !advice.remark)
         advice.remark = text_format("they have a loader, which may be outdated; with "
                                     "gds_shmstore_verbose=1 it says why it declines");
+    if (!advice.remark && is_enabled_here(key[UNSERVED_LIBRARY]))
+        advice.remark = text_format("it is enabled here by now; if it stays on this list, look for "
+                                    "a gds line in its users' parameter files");
     return advice;
 }
 

@@ -1,5 +1,4 @@
-#include "tools/disable_all.h"
-
+/* `shmstore disable` finds out which installations of PMIx are meant. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +6,7 @@
 #include "common/locate.h"
 #include "common/text.h"
 #include "tools/child.h"
+#include "tools/commands.h"
 #include "tools/enablements.h"
 #include "tools/installation.h"
 #include "tools/libpmix.h"
@@ -39,10 +39,11 @@ static bool leads_to_us(const char *where)
 /* In a child, since a refusal ends the process. */
 static int disable_one(const void *where)
 {
-    return command_disable(&(struct invocation){.pmix = where});
+    return disable_pmix(&(struct invocation){.pmix = where, .all = true});
 }
 
-int disable_all(const struct invocation *invocation)
+/* A PMIx that another installation of shmstore serves is left alone. */
+static int disable_all(const struct invocation *invocation)
 {
     if (invocation->user || invocation->pmix)
         refuse_usage("--all does not go with --user or --pmix");
@@ -62,4 +63,9 @@ int disable_all(const struct invocation *invocation)
         puts("This shmstore is enabled for no PMIx on this machine.");
     free(list.items);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int command_disable(const struct invocation *invocation)
+{
+    return invocation->all ? disable_all(invocation) : disable_pmix(invocation);
 }
