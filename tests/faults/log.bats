@@ -53,7 +53,7 @@ survives() {
     install -D "$(libpmix_file)" "own pmix/libpmix.so.2"
     PMIX_MCA_gds_shmstore_enable=1 PMIX_MCA_gds_shmstore_log="$STAGE/jobs.log" run -0 \
         launch --ranks 3 -- sh -c '[ "$PMIX_RANK" = 0 ] || unset PMIX_MCA_mca_base_component_path
-        LD_LIBRARY_PATH="$PWD/own pmix" rank exchange=64; exit'
+        LD_LIBRARY_PATH="$PWD/own pmix" "$BUILD/tests/setups/rank"; exit'
     jq -e '.unserved | map([.ranks, .library, .reason]) ==
         [[2, env.STAGE + "/own pmix/libpmix.so.2", "no_loader"]]' jobs.log
 
@@ -66,9 +66,9 @@ survives() {
 declined() {
     rm -f jobs.log
     PMIX_MCA_gds_shmstore_enable=1 PMIX_MCA_gds_shmstore_log="$STAGE/jobs.log" job "${@:3}" \
-        launch --nodes 2 --ranks 3 -- sh -c 'echo "$PMIX_GDS_MODULE"; exec rank exchange=64'
+        launch --nodes 2 --ranks 3 -- sh -c 'echo "$PMIX_GDS_MODULE"; exec "$BUILD/tests/setups/rank"'
     lines_like 6 "([a-z]+[0-9]+,)*hash"
-    lines_like 6 "ranks read: hash"
+    lines_like 6 "client ./6 .* segment=no"
     jq -es --arg cause "$1" --arg detail "$2" --arg pmix "$PMIX_RELEASE" 'length == 2 and
         all([.nspace, .ranks, .local_ranks, .attached, .declined, .fallbacks, .pmix] ==
             ["job", 6, 3, 0, $cause, {($cause): 3}, $pmix] and (.detail | contains($detail)))' jobs.log
