@@ -45,6 +45,13 @@ struct exclusion with_shmstore_and_hash(const char *list)
     return exclusion;
 }
 
+const char *variable_value(const char *variable, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(variable, name, length) == 0 && variable[length] == '=' ? variable + length + 1
+                                                                           : NULL;
+}
+
 bool started_as_rank(void)
 {
     return getenv("PMIX_NAMESPACE") != NULL && getenv("PMIX_RANK") != NULL;

@@ -29,6 +29,9 @@ struct exclusion {
  * where it is installed, hash in any case, and those other stores that `list` selects. */
 struct exclusion with_shmstore_and_hash(const char *list);
 
+/* For "NAME=VALUE" in an environment. Returns NULL if it has another name. */
+const char *variable_value(const char *variable, const char *name);
+
 /* Whether a PMIx server has started this process, which may be a server in its turn. */
 bool started_as_rank(void);
 

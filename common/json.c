@@ -22,6 +22,13 @@ static json_object *allocated(json_object *object)
     return object;
 }
 
+const char *json_text_in(json_object *object, const char *name)
+{
+    json_object *value =
+        json_object_is_type(object, json_type_object) ? json_object_object_get(object, name) : NULL;
+    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
+}
+
 json_object *json_new_object(void)
 {
     return allocated(json_object_new_object());

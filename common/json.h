@@ -8,6 +8,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* Returns NULL unless the object has such a string. */
+const char *json_text_in(json_object *object, const char *name);
+
 json_object *json_new_object(void);
 json_object *json_new_array(void);
 json_object *json_boolean(bool value);

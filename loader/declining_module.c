@@ -2,6 +2,7 @@
 
 #include "adapter/names.h"
 #include "adapter/rank/module.h"
+#include "adapter/selection.h"
 #include "joblog/declined_jobs.h"
 
 #define MODULE_NAME "shmstore"
@@ -31,7 +32,7 @@ static pmix_status_t setup_fork(const pmix_proc_t *proc, char ***environment)
 {
     (void)proc;
     for (char **variable = *environment; variable != NULL && *variable != NULL; variable++) {
-        if (strncmp(*variable, OFFER_VARIABLE "=", strlen(OFFER_VARIABLE "=")) != 0)
+        if (variable_value(*variable, OFFER_VARIABLE) == NULL)
             continue;
         char *last = strrchr(*variable, ',');
         if (last != NULL && strcmp(last, "," MODULE_NAME) == 0)

@@ -5,11 +5,10 @@
 
 static const char *value_in(char *const *environment, const char *name)
 {
-    size_t length = strlen(name);
-    for (; environment != NULL && *environment != NULL; environment++)
-        if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
-            return *environment + length + 1;
-    return NULL;
+    const char *value = NULL;
+    for (; environment != NULL && *environment != NULL && value == NULL; environment++)
+        value = variable_value(*environment, name);
+    return value;
 }
 
 /* Some hosts pass an empty list, and lay it over a copy of their own environment. */

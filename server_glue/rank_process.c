@@ -50,19 +50,12 @@ static bool read_pieces(const char *path, char separator, piece_fn visit, void *
     return true;
 }
 
-static const char *value_of(const char *variable, const char *name)
-{
-    size_t length = strlen(name);
-    return strncmp(variable, name, length) == 0 && variable[length] == '=' ? variable + length + 1
-                                                                           : NULL;
-}
-
 static bool read_variable(char *variable, void *context)
 {
     struct variables *variables = context;
-    const char *nspace = value_of(variable, "PMIX_NAMESPACE"),
-               *rank = value_of(variable, "PMIX_RANK"),
-               *selection = value_of(variable, SELECTION_VARIABLE);
+    const char *nspace = variable_value(variable, "PMIX_NAMESPACE"),
+               *rank = variable_value(variable, "PMIX_RANK"),
+               *selection = variable_value(variable, SELECTION_VARIABLE);
     variables->has_nspace |= nspace != NULL && strcmp(nspace, variables->search->nspace) == 0;
     variables->has_rank |= rank != NULL && strcmp(rank, variables->search->rank) == 0;
     variables->excludes_shmstore |= !selects_store(selection, "shmstore");

@@ -11,12 +11,6 @@
 #include "tools/installation.h"
 #include "tools/replace_file.h"
 
-static const char *string_in(json_object *object, const char *name)
-{
-    json_object *value = json_object_object_get(object, name);
-    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";
-}
-
 struct enablements enablements_read(void)
 {
     struct enablements list = {.path = text_format("%s/shmstore-enabled.json", machine_folder())};
@@ -35,9 +29,9 @@ struct enablements enablements_read(void)
         errx(EXIT_FAILURE, "out of memory");
     for (size_t i = 0; i < list.count; i++) {
         json_object *item = json_object_array_get_idx(array, i);
-        list.items[i] =
-            (struct enablement){string_in(item, "pmix"), string_in(item, "builds"),
-                                json_object_get_boolean(json_object_object_get(item, "launcher"))};
+        list.items[i] = (struct enablement){
+            json_text_in(item, "pmix") ?: "", json_text_in(item, "builds") ?: "",
+            json_object_get_boolean(json_object_object_get(item, "launcher"))};
     }
     return list;
 }

@@ -40,6 +40,10 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 static int run_own_server(char **transcript)
 {
+    setenv(VARIABLE_PREFIX SHMSTORE_PREFIX "quiet", "0", true);
+    /* Its records would make the log look alive, and the share of served jobs higher. */
+    setenv(VARIABLE_PREFIX LOG_PARAMETER, "off", true);
+
     /* An interrupt ends the job at once, and us after we have cleaned up. */
     sigset_t interrupts, former;
     sigemptyset(&interrupts);
@@ -93,10 +97,8 @@ static int run_server_on(const void *libpmix)
     char *folders = text_format("%s%s%s", dirname(strdupa(libpmix)), *former ? ":" : "", former);
     setenv("LD_LIBRARY_PATH", folders, true);
     free(folders);
-    setenv(SELECTION_VARIABLE, "shmstore,hash",
-           true); /* which has the loader say why it declines */
-    setenv(VARIABLE_PREFIX SHMSTORE_PREFIX "quiet", "0", true);
-    setenv(VARIABLE_PREFIX LOG_PARAMETER, "off", true);
+    /* Named like this, the loader says why it declines. */
+    setenv(SELECTION_VARIABLE, "shmstore,hash", true);
     char *transcript;
     run_own_server(&transcript);
     fputs(transcript, stdout);
@@ -134,9 +136,6 @@ void check_with_job(struct check_result *result)
             extend_search_path(location->beside);
         if (!settings_select_shmstore())
             select_shmstore();
-        /* Its records would make the log look alive, and the share of served jobs higher. */
-        setenv(VARIABLE_PREFIX LOG_PARAMETER, "off", true);
-        setenv(VARIABLE_PREFIX SHMSTORE_PREFIX "quiet", "0", true);
         status = run_own_server(&transcript);
     } else {
         return;

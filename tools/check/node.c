@@ -71,16 +71,17 @@ static bool check_own_pmix(struct check_result *result, const struct enablements
                            const char *own)
 {
     struct installation pmix;
+    bool is_listed = enablements_have(list, own);
     if (installation_query(own, &pmix) != NULL)
-        return enablements_have(list, own);
+        return is_listed;
     /* A stack that was enabled for its ranks gains nothing without a launcher. */
     bool is_needed =
         list->count > 0 && !lists_a_launcher(list) && !file_enables(slurm_parameters());
-    if (!enablements_have(list, own) && !shows_traces_of_enable(&pmix) && !is_needed)
+    if (!is_listed && !shows_traces_of_enable(&pmix) && !is_needed)
         return false;
     /* A site that has not run `enable` may have put the loader on the search path. */
-    bool has_path = !enablements_have(list, own) && !has_placed_loader(pmix.plugin_folder) &&
-                    result->location.on_search_path;
+    bool has_path =
+        !is_listed && !has_placed_loader(pmix.plugin_folder) && result->location.on_search_path;
     check_installation(result, &pmix, own, ROLE_OWN, has_path ? result->location.plugin : NULL);
     return true;
 }

@@ -40,7 +40,7 @@ static char **preload_probe(char *const *command)
     setenv(PRELOAD_VARIABLE, list, true);
     char **words = text_copy_list(command);
     for (char **word = words; *word; word++) {
-        if (strncmp(*word, PRELOAD_VARIABLE "=", strlen(PRELOAD_VARIABLE "=")) != 0)
+        if (!variable_value(*word, PRELOAD_VARIABLE))
             continue;
         char *longer = with_probe(*word, probe);
         free(*word);

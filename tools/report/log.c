@@ -59,13 +59,6 @@ static bool count_fallbacks(json_object *fallbacks, uint64_t *total)
     return true;
 }
 
-const char *text_in(json_object *object, const char *name)
-{
-    json_object *value =
-        json_object_is_type(object, json_type_object) ? json_object_object_get(object, name) : NULL;
-    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
-}
-
 static bool are_unserved_ranks(json_object *groups)
 {
     if (!json_object_is_type(groups, json_type_array))
@@ -73,7 +66,7 @@ static bool are_unserved_ranks(json_object *groups)
     for (size_t i = 0; i < json_object_array_length(groups); i++) {
         json_object *group = json_object_array_get_idx(groups, i);
         uint64_t count;
-        if (!text_in(group, "cause") || !read_ranks(group, "ranks", &count))
+        if (!json_text_in(group, "cause") || !read_ranks(group, "ranks", &count))
             return false;
     }
     return true;
@@ -82,7 +75,7 @@ static bool are_unserved_ranks(json_object *groups)
 static bool read_time(json_object *line, const time_t **time)
 {
     static time_t moment;
-    const char *text = text_in(line, "time");
+    const char *text = json_text_in(line, "time");
     *time = text ? &moment : NULL;
     return !text || parse_date(text, &moment);
 }
@@ -96,11 +89,11 @@ static bool read_record(json_object *line, struct job_record *record)
         .nspace = json_object_get_string(nspace),
         .nspace_length = json_object_get_string_len(nspace),
         .fallbacks = json_object_object_get(line, "fallbacks"),
-        .pmix = text_in(line, "pmix"),
-        .library = text_in(line, "library"),
-        .declined = text_in(line, "declined"),
-        .registration = text_in(line, "registration"),
-        .registration_reason = text_in(line, "registration_reason"),
+        .pmix = json_text_in(line, "pmix"),
+        .library = json_text_in(line, "library"),
+        .declined = json_text_in(line, "declined"),
+        .registration = json_text_in(line, "registration"),
+        .registration_reason = json_text_in(line, "registration_reason"),
         .unserved = json_object_object_get(line, "unserved"),
     };
     if (!json_object_is_type(nspace, json_type_string) ||
@@ -140,7 +133,7 @@ static json_object *parse_object(json_tokener *tokener, const char *text, size_t
 static json_object *parse_line(json_tokener *tokener, const char *line, size_t length)
 {
     json_object *outer = parse_object(tokener, line, length);
-    const char *message = text_in(outer, "MESSAGE");
+    const char *message = json_text_in(outer, "MESSAGE");
     if (!message)
         return outer;
     json_object *inner = parse_object(tokener, message, strlen(message));

@@ -29,7 +29,4 @@ typedef void (*job_record_fn)(const struct job_record *record, void *context);
  */
 const char *job_log_read(int fd, job_record_fn receive, void *context, uint64_t *skipped);
 
-/* Returns NULL unless the object has such a string. */
-const char *text_in(json_object *object, const char *name);
-
 #endif

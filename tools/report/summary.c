@@ -23,8 +23,8 @@ static void add_unserved(struct job_summary *summary, const struct job_record *r
                     record->local_ranks);
     for (size_t i = 0; record->unserved && i < json_object_array_length(record->unserved); i++) {
         json_object *group = json_object_array_get_idx(record->unserved, i);
-        const char *key[] = {text_in(group, "cause"), text_in(group, "pmix"),
-                             text_in(group, "library"), text_in(group, "reason")};
+        const char *key[] = {json_text_in(group, "cause"), json_text_in(group, "pmix"),
+                             json_text_in(group, "library"), json_text_in(group, "reason")};
         ranking_add(&summary->unserved, key,
                     json_object_get_int64(json_object_object_get(group, "ranks")));
     }
