@@ -185,13 +185,16 @@ bool ds_listener_work(struct ds_listener *listener)
 {
     struct epoll_event events[DS_MAX_WAITING + 1];
     int count = epoll_wait(listener->poll_fd, events, DS_MAX_WAITING + 1, 0);
+    bool has_newcomer = false;
     for (int i = 0; i < count; i++) {
         uint32_t number = events[i].data.u32;
-        if (number == LISTENING && !listener->paused)
-            accept_one(listener);
-        else if (number != LISTENING && listener->waiting[number].fd >= 0 &&
-                 answer(listener, listener->waiting[number]))
+        if (number == LISTENING)
+            has_newcomer = true;
+        else if (listener->waiting[number].fd >= 0 && answer(listener, listener->waiting[number]))
             forget(listener, &listener->waiting[number].fd);
     }
+    /* Last, or a rank's report that it has given up could overtake its request to attach. */
+    if (has_newcomer && !listener->paused)
+        accept_one(listener);
     return count > 0;
 }

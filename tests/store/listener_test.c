@@ -24,6 +24,7 @@ static const struct ds_request good = {
 static struct ds_listener listener;
 static struct ds_error error;
 static unsigned served, descriptors;
+static uint32_t last_operation;
 static bool peers_are_strangers;
 
 static bool admit(uid_t peer)
@@ -43,6 +44,7 @@ static void await_descriptors(unsigned count)
 static int serve(const struct ds_request *request, uid_t peer, struct ds_reply *reply)
 {
     served++;
+    last_operation = request->operation;
     snprintf(reply->text, sizeof(reply->text), "%s", request->nspace);
     return peer == geteuid() && strcmp(request->nspace, "job") == 0 ? STDERR_FILENO : -1;
 }
@@ -116,6 +118,22 @@ TEST(a_late_request_is_served)
     int peer = connect_peer();
     work_until_idle();
     assert_served(peer);
+}
+
+TEST(a_late_request_is_not_overtaken_by_the_next)
+{
+    struct ds_request report = good;
+    report.operation = DS_REPORT;
+    int first = connect_peer();
+    ds_listener_work(&listener);
+    assert_true(ds_send(first, &good, sizeof(good), -1));
+    int second = connect_peer();
+    assert_true(ds_send(second, &report, sizeof(report), -1));
+    work_until_idle();
+    assert_int_equal(served, 2);
+    assert_int_equal(last_operation, DS_REPORT);
+    close(first);
+    close(second);
 }
 
 TEST(nonsense_is_refused_with_a_reason)
@@ -327,6 +345,7 @@ int test_listener(void)
 {
     const struct CMUnitTest tests[] = {
         LISTENER_TEST(a_late_request_is_served),
+        LISTENER_TEST(a_late_request_is_not_overtaken_by_the_next),
         LISTENER_TEST(nonsense_is_refused_with_a_reason),
         LISTENER_TEST(silent_peers_hold_few_descriptors_and_block_nobody),
         LISTENER_TEST(a_flood_is_taken_a_little_at_a_time),
